@@ -1,0 +1,80 @@
+// One participant under any sub-model, at any power of the likelihood.
+// With `points`, it scores them. Without, it is sampled or optimised over z.
+functions {
+  #include learners/delta_rule.stan
+  #include functions/choice_rule.stan
+  #include functions/priors.stan
+  #include functions/submodel.stan
+  #include functions/peaks.stan
+  #include vectorised/log_lik.stan
+}
+data {
+  // The trials: see choicefit.trials.trials.
+  int<lower=2> arms;
+  real<lower=0> count_offset;
+  int<lower=1> N;
+  array[N] int<lower=1> step;
+  array[N] int<lower=1, upper=arms> choice;
+  vector[N] reward;
+  array[N] int<lower=0, upper=1> scored;
+
+  // The sub-model: D of the learner's P parameters are free.
+  int P;
+  int<lower=1, upper=P> D;
+  vector[P] fixed;
+  array[D] int<lower=1, upper=P> free;
+  array[D] int<lower=1, upper=8> family;
+  vector[D] prior_a;
+  vector[D] prior_b;
+
+  real<lower=0> power;
+  int<lower=0, upper=1> unbounded; // 0 leaves out the Jacobian, for the MAP
+  int<lower=0, upper=1> vectorise; // 0 forces the steps
+
+  // Where to sample: see functions/peaks.stan. Optimisation uses none of it, and z is u.
+  int<lower=0> n_peaks;
+  int<lower=0, upper=n_peaks> peak;
+  vector[n_peaks] log_height;
+  array[n_peaks] vector[D] centre;
+  array[n_peaks] matrix[D, D] whitening;
+  matrix[peak ? D : 0, D] x_cholesky;
+  vector[peak ? D : 0] x_mean, location, scale, skew;
+
+  int<lower=0> n_points;
+  array[n_points] vector[D] points;
+}
+transformed data {
+  #include vectorised/entries.stan
+  int n_sampled = n_points ? 0 : D;
+}
+parameters {
+  vector[n_sampled] z;
+}
+transformed parameters {
+  vector[n_sampled] u = z;
+  real log_lik = 0;
+  real log_rest = 0; // everything that is not tempered
+  if (peak) (u, log_rest) = from_standard(z, x_mean, x_cholesky, location, scale, skew);
+  if (n_peaks > 1) log_rest += log_share(u, peak, log_height, centre, whitening);
+  if (n_sampled) {
+    vector[P] theta = all_parameters(u, free, fixed, family, prior_a, prior_b);
+    real total;
+    #include vectorised/assign_total.stan
+    log_lik = total;
+    log_rest += total_log_prior(u, unbounded, family, prior_a, prior_b);
+  }
+}
+model {
+  target += power * log_lik + log_rest;
+}
+generated quantities {
+  vector[n_points] l; // log-likelihoods; names are short as each is a column of the output
+  vector[n_points] p; // log priors
+  for (point in 1:n_points) {
+    vector[P] theta = all_parameters(points[point], free, fixed, family, prior_a, prior_b);
+    real total;
+    #include vectorised/assign_total.stan
+    l[point] = total;
+    p[point] = total_log_prior(points[point], unbounded, family, prior_a, prior_b);
+  }
+}

@@ -1,0 +1,1 @@
+"""Fit reinforcement-learning sub-models to each participant, and compare them."""

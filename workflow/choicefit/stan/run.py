@@ -1,0 +1,78 @@
+"""One run of a compiled program.
+
+A fit makes dozens of runs of a few milliseconds each. cmdstanpy's sample() doubles their
+cost, and waits in a thread that a signal cannot stop, so the program is called directly.
+"""
+
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from choicefit.files import to_json
+
+Floats = NDArray[np.float64]
+FIXED_PARAMETERS = ("sample", "num_samples=1", "num_warmup=0", "algorithm=fixed_param")
+
+
+class StanError(Exception):
+    """Stan gave up on these data. A fault of the machine is an OSError instead."""
+
+
+@dataclass(frozen=True)
+class Output:
+    header: str
+    values: Floats
+    """By chain, draw and column."""
+
+    def __getitem__(self, name: str) -> Floats:
+        """A variable's columns, which Stan writes side by side with the first index fastest."""
+        columns = f",{self.header},"
+        if (start := columns.find(f",{name},")) >= 0:
+            return self.values[..., columns.count(",", 0, start)]
+        first = columns.count(",", 0, columns.index(f",{name}."))
+        return self.values[..., first : first + columns.count(f",{name}.")]
+
+
+def run_stan(
+    program: Path,
+    method: Sequence[str],
+    data: Mapping[str, object],
+    *,
+    seed: int = 1,
+    start: Mapping[str, object] | None = None,
+) -> Output:
+    """Without `start`, each parameter starts between -2 and 2."""
+    with tempfile.TemporaryDirectory(prefix="choicefit-") as scratch:
+        folder = Path(scratch)
+        command = [str(program), *method, "data", "file=data.json", "random", f"seed={seed}"]
+        (folder / "data.json").write_bytes(to_json(data))
+        if start is not None:
+            (folder / "start.json").write_bytes(to_json(start))
+            command.append("init=start.json")
+        command += ["output", "file=out.csv", "sig_figs=14", "refresh=0"]
+        process = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+        if process.returncode < 0:
+            raise OSError(f"Stan was stopped by signal {-process.returncode}.")
+        texts = [path.read_text() for path in sorted(folder.glob("out*.csv"))]
+    if not texts:
+        raise OSError(f"Stan could not start: {_last_words(process)}")
+    # Stan does not notice that a write has failed.
+    ending = "(Total)\n# \n" if method[0] == "sample" and not process.returncode else "\n"
+    if not all(text.endswith(ending) for text in texts):
+        raise OSError(f"Stan's output was cut short. Is {tempfile.gettempdir()} full?")
+    tables = [[line for line in text.splitlines() if line and line[0] != "#"] for text in texts]
+    # An optimiser whose line search stalls exits with an error, but writes where it got to.
+    if len({len(lines) for lines in tables}) > 1 or len(tables[0]) < 2:
+        raise StanError(_last_words(process))
+    cells = ",".join(row for lines in tables for row in lines[1:])
+    shape = (len(tables), len(tables[0]) - 1, -1)
+    return Output(tables[0][0], np.fromstring(cells, sep=",").reshape(shape))
+
+
+def _last_words(process: subprocess.CompletedProcess[bytes]) -> str:
+    return " ".join(process.stderr.decode(errors="replace").split())[-300:]

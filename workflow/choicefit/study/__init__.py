@@ -1,0 +1,1 @@
+"""The study file: what to fit, to which data."""

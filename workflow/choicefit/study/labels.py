@@ -1,0 +1,21 @@
+"""When two spellings of a label, such as an arm's, mean the same."""
+
+import re
+import unicodedata
+
+BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+_TRUTH = {"true": "1", "false": "0"}
+_WHOLE_NUMBER = re.compile(r"\+?(-?)0*(\d+)(?:[.,]0{1,2}|\.0*)?")
+
+
+def plain_text(cell: str) -> str:
+    """Without stray spaces, and with one encoding for each accented letter."""
+    return unicodedata.normalize("NFC", cell.strip())
+
+
+def label_key(cell: str) -> str:
+    """One key for "3" and "3.0", for "Left" and "left", and for "TRUE" and "1"."""
+    text = plain_text(cell).casefold().replace("\N{MINUS SIGN}", "-")
+    if number := _WHOLE_NUMBER.fullmatch(text):
+        return "".join(number.groups())
+    return _TRUTH.get(text, text)

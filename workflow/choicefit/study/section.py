@@ -1,0 +1,26 @@
+"""What every part of the study file has in common."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
+
+
+class Section(BaseModel):
+    """Immutable, with no unknown keys and no infinite numbers."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        validate_default=True,  # so that a default of 1 and a written 1 give the same key
+        coerce_numbers_to_str=True,  # for values from --config
+    )
+
+
+def _as_list(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+OneOrMore = Annotated[list[Text], BeforeValidator(_as_list)]
