@@ -1,0 +1,1 @@
+"""From the files of a lab to checked trials, one participant at a time."""

@@ -1,0 +1,136 @@
+"""A study's trials: read, checked and split by participant."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from choicefit.study.schema import FEWEST_TRIALS, Data, Task
+from choicefit.trials.cells import Cells, read_cells
+from choicefit.trials.order import Rows, in_order_of_play
+from choicefit.trials.problems import Problems, quoted
+from choicefit.trials.sources import trial_files
+from choicefit.trials.trials import Trials
+from choicefit.trials.values import Values, parse_values
+
+_SCALE_RANGE = (0.05, 20)  # of the largest reward, over the scale that the priors expect
+
+
+@dataclass(frozen=True)
+class Dataset:
+    participants: dict[str, Trials]
+    """Sorted by id, whatever the order of the rows."""
+    excluded: dict[str, str]
+    """Each with the reason."""
+    missed_trials: int
+    files: list[Path]
+
+
+def read_dataset(data: Data, task: Task) -> Dataset:
+    problems = Problems()
+    cells = read_cells(trial_files(data), data, problems)
+    if not cells.lines:
+        problems.add("empty studies", f"{cells.files[0]}: there are no trials. Check data.path.")
+        problems.raise_if_any()
+    values = parse_values(cells, data, task, problems)
+    _check_blocks(cells, task, problems)
+    participants, excluded, missed, rewarded = {}, dict(cells.excluded), 0, []
+    for who, rows in _rows_by_participant(cells).items():
+        played = values.choice[rows] != 0
+        n_scored = np.count_nonzero(played & ~values.forced[rows])
+        if n_scored < (data.min_trials or FEWEST_TRIALS):
+            excluded[who] = f"{n_scored} scored trials, fewer than data.min_trials"
+            if data.min_trials is None:
+                problems.add("people with too few trials", _too_few(who, n_scored, cells, rows))
+            continue
+        missed += np.count_nonzero(~played)
+        resets = bool(task.reset_between_blocks)
+        # A missed trial still shows a repeat, but only where it has a number.
+        rows = rows[played | ~np.isnan(values.trial[rows])]
+        rows = in_order_of_play(who, rows, cells, values, resets, problems)
+        rewarded.append(rows := rows[values.choice[rows] != 0])
+        if not problems:
+            participants[who] = _trials(rows, values, task)
+    if rewarded:
+        _check_scale(np.concatenate(rewarded), cells, values, task, problems)
+    elif not problems:
+        problems.add("empty studies", "data.min_trials leaves nobody in. Lower it.")
+    problems.raise_if_any()
+    return Dataset(participants, by_id(excluded), int(missed), cells.files)
+
+
+def by_id[Value](people: dict[str, Value]) -> dict[str, Value]:
+    """With p2 before p10."""
+
+    def natural(who: str) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(40), who), who
+
+    return {who: people[who] for who in sorted(people, key=natural)}
+
+
+def _rows_by_participant(cells: Cells) -> dict[str, Rows]:
+    column = cells.columns["participant"]
+    groups = np.split(column.codes.argsort(kind="stable"), np.bincount(column.codes).cumsum()[:-1])
+    return by_id({who: rows for who, rows in zip(column.texts, groups, strict=True) if who})
+
+
+def _trials(rows: Rows, values: Values, task: Task) -> Trials:
+    blocks = [rows]
+    if task.reset_between_blocks:
+        blocks = np.split(rows, np.flatnonzero(np.diff(values.block[rows])) + 1)
+        # Independent blocks go in an order of their content, so that neither their labels
+        # nor their place in the file can change a fit's key, and with it the draws.
+        content = (values.choice, values.reward, values.forced)
+        blocks.sort(key=lambda block: [column[block].tolist() for column in content])
+        rows = np.concatenate(blocks)
+    return Trials(
+        arms=len(task.arms),
+        count_offset=float(task.count_offset),
+        step=np.concatenate([np.arange(1, len(block) + 1, dtype=np.int32) for block in blocks]),
+        choice=values.choice[rows].astype(np.int32),
+        reward=values.reward[rows] / task.reward_unit + 0.0,  # adding 0 makes -0 plain 0
+        scored=(~values.forced[rows]).astype(np.int32),
+    )
+
+
+def _too_few(who: str, n_scored: int, cells: Cells, rows: Rows) -> str:
+    return (
+        f"{cells.place(rows[0])}: participant {quoted(who)} has {n_scored} scored trials, and "
+        f"WBIC needs {FEWEST_TRIALS}. Set data.min_trials to {FEWEST_TRIALS} or more to leave "
+        "such people out."
+    )
+
+
+def _check_blocks(cells: Cells, task: Task, problems: Problems) -> None:
+    if "block" in cells.columns and task.reset_between_blocks is None:
+        problems.add(
+            "missing settings",
+            f"task.reset_between_blocks: is required, as {cells.files[0]} has blocks. Set it to "
+            "true if each block has new arms to learn, and to false if learning carries on.",
+        )
+    if "block" not in cells.columns and task.reset_between_blocks:
+        problems.add(
+            "missing settings",
+            f"task.reset_between_blocks: is true, but {cells.files[0]} has no block column. Name "
+            "it in data.columns.block, or remove the setting.",
+        )
+
+
+def _check_scale(rows: Rows, cells: Cells, values: Values, task: Task, problems: Problems) -> None:
+    sizes = np.abs(values.reward[rows])
+    if np.isnan(sizes).all():
+        return
+    row = rows[np.nanargmax(sizes)]
+    largest = abs(values.reward[row])
+    ratio = largest / task.reward_unit / task.prior_reward_scale
+    if not largest:
+        problems.add("scales", f"{cells.place(row)}: every reward is 0. Check data.columns.reward.")
+    elif not _SCALE_RANGE[0] <= ratio <= _SCALE_RANGE[1]:
+        unit = float(f"{largest / task.prior_reward_scale:.0e}")
+        problems.add(
+            "scales",
+            f"{cells.place(row)}: the largest reward, {values.reward[row]:g}, is {ratio:.3g} times "
+            f"the size that the priors expect. Set task.reward_unit to about {unit:g} or, if your "
+            "priors are meant for this scale, state it in task.prior_reward_scale.",
+        )

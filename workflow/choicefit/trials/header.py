@@ -1,0 +1,73 @@
+"""Find the header among a table's first rows, and our columns in it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from choicefit.errors import DataError
+from choicefit.study.labels import plain_text
+from choicefit.study.schema import Data
+from choicefit.trials.problems import quoted
+
+ROWS_ABOVE_HEADER = 100
+
+
+def header_key(cell: str) -> str:
+    return " ".join(plain_text(cell).casefold().split())
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The headers to look for. Each is filed under the key of the study file that names it."""
+
+    headers: dict[str, str]
+    optional: set[str]
+
+    @classmethod
+    def by(cls, data: Data) -> "Wanted":
+        columns = data.columns.wanted
+        if data.participant_from_file_name:
+            del columns["participant"]
+        filters = {filter_key(name): columns.get(name, name) for name in data.exclude_rows}
+        return cls(columns | filters, set(filter(data.columns.may_be_absent, columns)))
+
+    def missing_from(self, row: Sequence[str]) -> list[str]:
+        present = set(map(header_key, row))
+        return [
+            ours
+            for ours, header in self.headers.items()
+            if ours not in self.optional and header_key(header) not in present
+        ]
+
+    def best_row[Place](self, rows: Iterable[tuple[Place, list[str]]]) -> tuple[Place, list[str]]:
+        """The first row that has every column or, failing that, the likeliest to be the header."""
+
+        def shortfall(candidate: tuple[Place, list[str]]) -> tuple[int, int]:
+            missing = len(self.missing_from(candidate[1]))
+            return missing, -sum(map(bool, candidate[1])) if missing else 0
+
+        return min(rows, key=shortfall)
+
+    def positions(self, header: Sequence[str], path: Path, line: int) -> dict[str, int]:
+        if missing := self.missing_from(header):
+            found = ", ".join(quoted(cell) for cell in header[:40] if cell) or "nothing"
+            remedies = " ".join(self._remedy(ours) for ours in missing)
+            raise DataError(f"{path}, line {line}: the header has {found}. {remedies}")
+        keys = [header_key(cell) for cell in header]
+        for name in self.headers.values():
+            if keys.count(header_key(name)) > 1:
+                raise DataError(f'{path}, line {line}: two columns are named "{name}". Rename one.')
+        wanted = {ours: header_key(name) for ours, name in self.headers.items()}
+        return {ours: keys.index(key) for ours, key in wanted.items() if key in keys}
+
+    def _remedy(self, ours: str) -> str:
+        key = ours if "." in ours else f"columns.{ours}"
+        other_way = {
+            "participant": ", or set data.participant_from_file_name",
+            "trial": ", or null if the rows are in the order of play",
+        }.get(ours, "")
+        return f'No column is named "{self.headers[ours]}": give its name in data.{key}{other_way}.'
+
+
+def filter_key(column: str) -> str:
+    return f"exclude_rows.{column}"

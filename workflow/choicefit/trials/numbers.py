@@ -1,0 +1,47 @@
+"""Rewards as people write them: with a decimal point or comma, or as TRUE and FALSE."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from choicefit.study.labels import label_key
+
+_NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.ASCII)
+_MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
+_GROUPED = re.compile(
+    r"[+-]?[1-9]\d{0,2}([., \u00a0\u202f'])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII
+)
+
+
+class AmbiguousNumberError(ValueError):
+    """Its one mark could be the decimal one, or separate thousands."""
+
+
+def decimal_mark(texts: Iterable[str], in_semicolon_file: bool) -> str | None:
+    """The mark that the unambiguous numbers use, or None if that leaves it open."""
+    plain = [text for text in map(_tidy, texts) if not _MAYBE_THOUSANDS.fullmatch(text)]
+    marks = {mark for mark in ".," if any(mark in t and _NUMBER.fullmatch(t) for t in plain)}
+    if not marks and not in_semicolon_file:
+        return "."
+    return marks.pop() if len(marks) == 1 else None
+
+
+def parse_number(text: str, mark: str | None, mark_is_stated: bool) -> float:
+    """Only the study file's word makes the mark in 1,250 a separator of thousands."""
+    text = _tidy(text)
+    if doubtful := _MAYBE_THOUSANDS.fullmatch(text):
+        if doubtful[1] != mark:
+            if not mark_is_stated:
+                raise AmbiguousNumberError
+            text = text.replace(doubtful[1], "")
+    elif grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    elif not _NUMBER.fullmatch(text) and (text := label_key(text)) not in ("0", "1"):
+        raise ValueError
+    if not math.isfinite(number := float(text.replace(",", "."))):
+        raise ValueError
+    return number
+
+
+def _tidy(text: str) -> str:
+    return text.strip().lower().replace("\N{MINUS SIGN}", "-")

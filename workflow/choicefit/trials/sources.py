@@ -1,0 +1,69 @@
+"""Find a study's trial files, downloading one if need be."""
+
+import glob
+import hashlib
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from choicefit.errors import DataError
+from choicefit.study.labels import plain_text
+from choicefit.study.schema import Data
+
+DOWNLOADS = Path("data/downloads")
+
+
+def trial_files(data: Data) -> list[Path]:
+    if data.is_address:
+        return [_download(data.path[0], str(data.sha256).lower())]
+    found = {path.resolve(): path for pattern in data.path for path in _matches(pattern)}
+    for path in found.values():
+        if data.sha256 and (actual := checksum(path)) != data.sha256.lower():
+            raise DataError(f"{path} has SHA-256 {actual}, not that in data.sha256.")
+    return list(found.values())
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def id_from_file_name(path: Path, pattern: str) -> str:
+    """The pattern may cover the name with or without its extension."""
+    expression = re.escape(plain_text(pattern)).replace(r"\{id\}", "(.+?)").replace(r"\*", ".*")
+    for name in (path.stem, path.name):
+        if match := re.fullmatch(expression, plain_text(name)):
+            return match[1]
+    raise DataError(
+        f'{path}: its name does not fit "{pattern}". Rename it, narrow data.path, or change '
+        "data.participant_from_file_name."
+    )
+
+
+def _matches(pattern: str) -> list[Path]:
+    path = Path(pattern).expanduser()
+    if path.is_file():
+        return [path]
+    matches = map(Path, sorted(glob.glob(str(path), recursive=True)))
+    # Excel keeps a ~$ file beside each open workbook.
+    if files := [match for match in matches if match.is_file() and match.name[:2] != "~$"]:
+        return files
+    if path.is_dir():
+        raise DataError(f'data.path: {pattern} is a folder. Name its files: "{path / "*.csv"}".')
+    raise DataError(f"data.path: no file matches {pattern}. Paths start from {Path.cwd()}.")
+
+
+def _download(address: str, sha256: str) -> Path:
+    import pooch  # slow to import, and most studies are local
+
+    pooch.get_logger().setLevel("WARNING")
+    suffix = re.sub(r"[^\w.]", "", Path(urlsplit(address).path).suffix)
+    try:
+        return Path(pooch.retrieve(address, f"sha256:{sha256}", sha256[:16] + suffix, DOWNLOADS))
+    except OSError as error:
+        raise DataError(f"data.path: the download of {address} failed: {error}") from None
+    except ValueError as error:
+        raise DataError(
+            f"data.sha256: {address} is not the file that the study names, so it was not kept. "
+            f"Check the address and the checksum. ({error})"
+        ) from None

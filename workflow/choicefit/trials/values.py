@@ -1,0 +1,160 @@
+"""Turn each column's text into numbers, noting every cell that cannot be."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from choicefit.study.labels import BLANKS, label_key
+from choicefit.study.schema import Data, Task
+from choicefit.trials.cells import Cells, Column, Ints
+from choicefit.trials.numbers import AmbiguousNumberError, decimal_mark, parse_number
+from choicefit.trials.problems import Problems, quoted
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Values:
+    """One entry a row. NaN marks a cell that is blank or was refused."""
+
+    choice: Floats
+    """From 1, or 0 on a missed trial."""
+    reward: Floats
+    forced: Mask
+    trial: Floats
+    block: Ints
+    """Equal for equal labels."""
+    block_number: Floats
+    """NaN for a label that is text."""
+
+
+class _CellError(Exception):
+    """What is wrong with a cell, and what to do, in words that follow its column and value."""
+
+
+def parse_values(cells: Cells, data: Data, task: Task, problems: Problems) -> Values:
+    def parsed(name: str, parse: Callable[[str], float], needed: Mask | bool) -> Floats:
+        if name not in cells.columns:
+            return np.zeros(len(cells.lines))
+        return _parse_column(cells, name, parse, needed, problems)
+
+    choice = parsed("choice", _choice_parser(data, task), True)
+    played = choice != 0
+    parsed("participant", _id_check, played)
+    trial = parsed("trial", _trial_number, played)
+    parsed("block", _block_check, played)
+    block, block_number = _blocks(cells.columns.get("block"), len(choice))
+    return Values(
+        choice=choice,
+        reward=parsed("reward", _reward_parser(cells, data), played),
+        forced=parsed("forced", _truth, played) == 1,
+        trial=trial if "trial" in cells.columns else np.arange(len(choice), dtype=float),
+        block=block,
+        block_number=block_number,
+    )
+
+
+def _parse_column(
+    cells: Cells, name: str, parse: Callable[[str], float], needed: Mask | bool, problems: Problems
+) -> Floats:
+    """Each faulty value is reported once, at its first line."""
+    column = cells.columns[name]
+    texts, faults = column.texts, {}
+    by_code = np.full(len(texts), math.nan)
+    for code, text in enumerate(texts):
+        try:
+            by_code[code] = parse(text)
+        except _CellError as fault:
+            faults[code] = str(fault)
+    values = by_code[column.codes]
+    rows = np.flatnonzero(np.isnan(values) & needed)
+    codes, firsts, counts = np.unique(column.codes[rows], return_index=True, return_counts=True)
+    for code, row, count in zip(codes, rows[firsts], counts, strict=True):
+        also = f" (and {count - 1:,} more like it)" if count > 1 else ""
+        message = f"{cells.place(row)}{also}: {name} {quoted(texts[code])} {faults[code]}"
+        problems.add(f"faulty {name} values", message)
+    return values
+
+
+def _choice_parser(data: Data, task: Task) -> Callable[[str], float]:
+    number_of = dict.fromkeys(BLANKS | set(map(label_key, data.missed)), 0)
+    number_of |= {label_key(arm): number for number, arm in enumerate(task.arms, 1)}
+    arms = task.arms if len(task.arms) <= 6 else [*task.arms[:2], "...", task.arms[-1]]
+
+    def parse(text: str) -> float:
+        if (number := number_of.get(label_key(text))) is None:
+            raise _CellError(
+                f"is not one of the arms {', '.join(arms)}. Correct it, list the arms' labels in "
+                "task.arms or, if it marks a missed trial, add it to data.missed."
+            )
+        return number
+
+    return parse
+
+
+def _reward_parser(cells: Cells, data: Data) -> Callable[[str], float]:
+    stated = {"point": ".", "comma": ",", None: None}[data.decimal]
+    mark = stated or decimal_mark(cells.columns["reward"].texts, ";" in cells.separators)
+
+    def parse(text: str) -> float:
+        try:
+            return parse_number(text, mark, mark_is_stated=bool(stated))
+        except AmbiguousNumberError:
+            raise _CellError(
+                "could be a decimal or be in thousands. Set data.decimal to point or comma."
+            ) from None
+        except ValueError:
+            if label_key(text) in BLANKS:
+                raise _CellError(
+                    "leaves a choice without a reward. Fill it in, or blank the choice to make "
+                    "the trial a missed one."
+                ) from None
+            raise _CellError("is not a number. Correct it.") from None
+
+    return parse
+
+
+def _id_check(text: str) -> float:
+    if not text:
+        raise _CellError("is blank. Give every row its participant's id.")
+    return 0
+
+
+def _block_check(text: str) -> float:
+    if label_key(text) in BLANKS:
+        raise _CellError("is blank. Fill it in, or leave the row out with data.exclude_rows.")
+    return 0
+
+
+def _trial_number(text: str) -> float:
+    if math.isnan(number := _whole_number(text)):
+        raise _CellError("is not a whole number. Correct it, or change data.columns.trial.")
+    return number
+
+
+def _truth(text: str) -> float:
+    key = label_key(text)
+    if key not in BLANKS | {"0", "1", "no", "yes"}:
+        raise _CellError("is neither true nor false. Write 1 or TRUE on forced trials.")
+    return key in ("1", "yes")
+
+
+def _blocks(column: Column | None, rows: int) -> tuple[Ints, Floats]:
+    if column is None:
+        return np.zeros(rows, np.int32), np.zeros(rows)
+    first_code: dict[str, int] = {}
+    same = [first_code.setdefault(label_key(text), at) for at, text in enumerate(column.texts)]
+    numbers = np.array([_whole_number(text) for text in column.texts])
+    return np.array(same, np.int32)[column.codes], numbers[column.codes]
+
+
+def _whole_number(text: str) -> float:
+    key = label_key(text)
+    if re.fullmatch(r"[1-9]\d?,\d{3}", key):  # a spreadsheet's 1,000
+        key = key.replace(",", "")
+    return float(key) if re.fullmatch(r"-?\d{1,15}", key) else math.nan
