@@ -1,0 +1,1 @@
+"""Fit one sub-model to one participant, and keep the result."""

@@ -1,0 +1,99 @@
+"""One participant's likelihood and one sub-model's prior, as Stan computes them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from choicefit.stan.run import FIXED_PARAMETERS, Floats, Output, run_stan
+from choicefit.study.learner import PARAMETERS
+from choicefit.study.priors import FAMILIES
+from choicefit.study.submodel import SubModel
+from choicefit.trials.trials import Trials
+
+_EMPTY_UNLESS_SAMPLING = (
+    *("log_height", "centre", "whitening"),
+    *("x_mean", "x_cholesky", "location", "scale", "skew"),
+)
+_POINTS_PER_RUN = 32_768  # bounds memory
+
+
+def wbic_power(scored_trials: int) -> float:
+    """The likelihood's exponent under which its mean log is WBIC (Watanabe 2013)."""
+    return 1 / math.log(scored_trials)
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Points on the unbounded scale, one a row, with the two parts of their density."""
+
+    points: Floats
+    log_lik: Floats
+    log_prior: Floats
+
+    def log_density(self, power: float) -> Floats:
+        return power * self.log_lik + self.log_prior
+
+    def subset(self, kept: NDArray[np.bool_]) -> "Scores":
+        return Scores(self.points[kept], self.log_lik[kept], self.log_prior[kept])
+
+    @staticmethod
+    def joined(parts: "list[Scores]") -> "Scores":
+        return Scores(
+            np.concatenate([part.points for part in parts]),
+            np.concatenate([part.log_lik for part in parts]),
+            np.concatenate([part.log_prior for part in parts]),
+        )
+
+
+class Density:
+    """`unbounded=False` leaves out the Jacobian, giving the density that the MAP maximises."""
+
+    def __init__(
+        self, program: Path, trials: Trials, model: SubModel, *, vectorise: bool = True
+    ) -> None:
+        self.program = program
+        self.priors = list(model.priors.values())
+        self.dimensions = len(self.priors)
+        self._data = {
+            **vars(trials),
+            "N": len(trials.choice),
+            "P": len(PARAMETERS),
+            "D": self.dimensions,
+            "fixed": [model.fixed.get(name, 0) for name in PARAMETERS],
+            "free": [list(PARAMETERS).index(name) + 1 for name in model.free],
+            "family": [FAMILIES.index(prior.dist) + 1 for prior in self.priors],
+            "prior_a": [prior.arguments[0] for prior in self.priors],
+            "prior_b": [prior.arguments[-1] for prior in self.priors],
+            "vectorise": int(vectorise),
+            **{"power": 1, "unbounded": 1, "n_peaks": 0, "peak": 0, "n_points": 0, "points": []},
+            **{name: [] for name in _EMPTY_UNLESS_SAMPLING},
+        }
+
+    def score(self, points: Floats, *, unbounded: bool = True) -> Scores:
+        """A point whose parameters overflow has no density."""
+        parts = []
+        for start in range(0, len(points), _POINTS_PER_RUN):
+            part = np.ascontiguousarray(points[start : start + _POINTS_PER_RUN])
+            data = {"n_points": len(part), "points": part, "unbounded": int(unbounded)}
+            output = run_stan(self.program, FIXED_PARAMETERS, self._data | data)
+            values = np.array([output["l"][0, 0], output["p"][0, 0]])
+            parts.append(Scores(part, *np.where(np.isfinite(values), values, -np.inf)))
+        return Scores.joined(parts)
+
+    def climb(self, start: Floats, power: float, *, unbounded: bool = True) -> tuple[Floats, float]:
+        """The local maximum that BFGS reaches, and its log density."""
+        method = ["optimize", "algorithm=bfgs"]
+        if not unbounded:  # this maximum is reported, the others only guide the search
+            method += ["tol_rel_grad=10", "tol_rel_obj=10"]
+        data = self._data | {"power": power, "unbounded": int(unbounded)}
+        output = run_stan(self.program, method, data, start={"z": start.tolist()})
+        return output["u"][0, 0], float(output["lp__"][0, 0])
+
+    def sample(
+        self, method: list[str], power: float, aim: Mapping[str, object], seed: int
+    ) -> Output:
+        return run_stan(self.program, method, {**self._data, **aim, "power": power}, seed=seed)

@@ -1,0 +1,115 @@
+"""Chains in every peak and importance sampling beside them, each checking the other."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from choicefit.fitting.adaptation import Chart, chart_peaks
+from choicefit.fitting.chains import Chains, run_chains
+from choicefit.fitting.density import Density
+from choicefit.fitting.diagnostics import Convergence, Estimate, chain_mean
+from choicefit.fitting.importance import Weighing, weigh
+from choicefit.fitting.peaks import Peak
+from choicefit.fitting.records import Checks, Status
+from choicefit.study.schema import Effort
+
+_PILOT_POINTS = 1024
+_FIRST_POINTS = 2048
+
+
+@dataclass(frozen=True)
+class Exploration:
+    weighing: Weighing
+    chains: list[Chains]
+    """One set for each peak."""
+
+    @property
+    def convergence(self) -> Convergence:
+        return Convergence.worst([peak.convergence for peak in self.chains])
+
+    @property
+    def chains_log_lik(self) -> Estimate:
+        """The chains' mean, with peaks weighted by mass."""
+        means = [chain_mean(peak.log_lik) for peak in self.chains]
+        masses = self.weighing.peak_masses
+        return Estimate(
+            float(masses @ [mean.value for mean in means]),
+            math.hypot(*(masses * [mean.mcse for mean in means])),
+        )
+
+    @property
+    def log_lik(self) -> Estimate:
+        """The most precise mean that can be trusted."""
+        return self.weighing.mean_log_lik if self.weighing.is_reliable else self.chains_log_lik
+
+    @property
+    def is_contradicted(self) -> bool:
+        return self.log_lik.disagrees_with(self.chains_log_lik)
+
+    def verdict(self) -> tuple[Status, str]:
+        if self.convergence.status == "failed":
+            return "failed", f"the chains did not converge ({self.convergence})"
+        if self.is_contradicted:
+            return "failed", "the chains and importance sampling disagree"
+        if len(self.chains) > 1 and not self.weighing.is_reliable:
+            return "failed", "the masses of its peaks could not be estimated"
+        if self.convergence.status == "marginal":
+            return "marginal", f"the chains met only the looser check ({self.convergence})"
+        return "ok", ""
+
+    def checks(self) -> Checks:
+        status, reason = self.verdict()
+        return Checks(
+            status=status,
+            reason=reason,
+            rhat_max=self.convergence.rhat_max,
+            ess_min=self.convergence.ess_min,
+            divergences=self.convergence.divergences,
+            pareto_k=self.weighing.pareto_k,
+            peak_masses=self.weighing.peak_masses.tolist(),
+        )
+
+
+def explore(
+    density: Density, power: float, peaks: list[Peak], effort: Effort, rng: np.random.Generator
+) -> Exploration:
+    """Retry whichever part falls short, with more effort each time."""
+
+    def weighed(retry: int) -> tuple[Chart, Weighing]:
+        chart = chart_peaks(density, power, peaks, _PILOT_POINTS * 2**retry, rng)
+        return chart, weigh(density, chart, _FIRST_POINTS * 2**retry, is_precise, rng)
+
+    def is_precise(weighing: Weighing) -> bool:
+        return weighing.mean_log_lik.mcse < effort.wbic_mcse
+
+    chart, weighing = weighed(0)
+    kept: dict[int, Chains] = {}
+    for retry in range(effort.retries + 1):
+        chains = [
+            kept.get(peak) or run_chains(density, chart, peak, effort, retry, rng)
+            for peak in range(len(chart.shapes))
+        ]
+        result = Exploration(weighing, chains)
+        has_precision = weighing.is_reliable or result.log_lik.mcse < effort.wbic_mcse
+        if retry == effort.retries or (result.verdict()[0] == "ok" and has_precision):
+            break
+        if weighing.is_reliable and not result.is_contradicted:
+            kept = {at: peak for at, peak in enumerate(chains) if peak.convergence.status == "ok"}
+        else:
+            chart, weighing = weighed(retry + 1)
+            kept = {}
+    return result
+
+
+def log_evidence(
+    density: Density, peaks: list[Peak], effort: Effort, rng: np.random.Generator
+) -> Estimate | None:
+    """None where importance sampling stays unreliable. Far fewer points do than for WBIC."""
+    for retry in range(effort.retries + 1):
+        chart = chart_peaks(density, 1, peaks, _PILOT_POINTS // 2 * 2**retry, rng)
+        points = _FIRST_POINTS // 2 * 2**retry
+        weighing = weigh(density, chart, points, lambda w: w.log_mass.mcse < effort.wbic_mcse, rng)
+        if weighing.is_reliable:
+            return weighing.log_mass
+    return None

@@ -1,0 +1,64 @@
+"""The MAP: the highest point of likelihood times prior on the parameters' own scale."""
+
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from choicefit.fitting.density import Density
+from choicefit.fitting.scale import reachable_bounds
+from choicefit.stan.run import Floats, StanError
+
+_NEAR_BOUND = 12.0
+_SCAN = np.arange(-20.0, 20.1)
+_NO_GAIN = 1e-7  # nats
+_MOST_ROUNDS = 12
+
+
+@dataclass(frozen=True)
+class Mode:
+    point: Floats
+    """On the unbounded scale."""
+    log_density: float
+
+
+def find_mode(density: Density, summits: list[Floats]) -> Mode | None:
+    """None if the search does not settle.
+
+    A bound lies at infinity on the unbounded scale, where an optimiser sees no slope. So
+    the best point is tried against the bounds, and against a scan along each axis.
+    """
+    ends = [(at, end) for at, prior in enumerate(density.priors) for end in reachable_bounds(prior)]
+    near_ends = [(axis, math.copysign(_NEAR_BOUND, end)) for axis, end in ends]
+    starts = summits + [_moved(summit, *end) for summit in summits for end in near_ends]
+    best = _highest(density, starts, Mode(summits[0], -math.inf))
+    scan = [(axis, u) for axis in range(density.dimensions) for u in _SCAN]
+    for _ in range(_MOST_ROUNDS):
+        to_ends = [(axis, end) for axis, end in ends if abs(best.point[axis]) != abs(end)]
+        points = np.array([_moved(best.point, *move) for move in to_ends + scan])
+        heights = density.score(points, unbounded=False).log_density(1)
+        # A bound wins a tie, so that a mode at tau = 0 is reported as 0 and not as 1e-9.
+        gains = (
+            heights - best.log_density + np.repeat([_NO_GAIN, -_NO_GAIN], [len(to_ends), len(scan)])
+        )
+        at = gains.argmax()
+        if gains[at] <= 0:
+            return best
+        best = _highest(density, [points[at]], Mode(points[at], heights[at]))
+    return None
+
+
+def _moved(point: Floats, axis: int, value: float) -> Floats:
+    moved = point.copy()
+    moved[axis] = value
+    return moved
+
+
+def _highest(density: Density, starts: list[Floats], best: Mode) -> Mode:
+    for start in starts:
+        with suppress(StanError):
+            mode = Mode(*density.climb(start, 1, unbounded=False))
+            if mode.log_density > best.log_density:
+                best = mode
+    return best

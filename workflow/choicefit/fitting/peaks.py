@@ -1,0 +1,139 @@
+"""Find every peak of a density, at WBIC's power and at power 1.
+
+Someone who stays on a poorly paying arm can have a narrow peak far into the priors' tails.
+Chains and importance sampling that start elsewhere miss it with every check passing.
+"""
+
+import math
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy.stats import qmc
+
+from choicefit.fitting.density import Density, Scores
+from choicefit.fitting.scale import unbounded_quantiles
+from choicefit.stan.run import Floats, StanError
+from choicefit.study.priors import AnyPrior
+
+_STARTS_BY_DENSITY = 3
+_STARTS_BY_LIKELIHOOD = 5
+_NEGLIGIBLE = 20.0  # nats of mass below the best peak; Laplace's estimate is off by a few
+
+
+@dataclass(frozen=True)
+class Peak:
+    """A local maximum, with the normal that has its curvature."""
+
+    centre: Floats
+    covariance: Floats
+    log_density: float
+
+    @property
+    def log_mass(self) -> float:
+        return self.log_density + float(np.linalg.slogdet(2 * math.pi * self.covariance)[1]) / 2
+
+    def holds(self, point: Floats) -> bool:
+        offset = point - self.centre
+        return bool(offset @ np.linalg.solve(self.covariance, offset) < 0.25)
+
+
+@dataclass(frozen=True)
+class Landscape:
+    tempered: list[Peak]
+    """Those with any mass to speak of, heaviest first."""
+    posterior: list[Peak]
+    summits: list[Floats]
+    """Every local maximum at power 1."""
+
+
+def find_peaks(density: Density, power: float, rng: np.random.Generator) -> Landscape:
+    survey = density.score(_survey_points(density.priors, rng))
+    starts = [
+        *_best_apart(survey, survey.log_density(1), _STARTS_BY_DENSITY),
+        *_best_apart(survey, survey.log_lik, _STARTS_BY_LIKELIHOOD),
+    ]
+    summits = _summits(density, 1, starts)
+    starts = _best_apart(survey, survey.log_density(power), _STARTS_BY_DENSITY)
+    tempered = _summits(density, power, [*summits, *starts])
+    summits = _summits(density, 1, tempered, known=summits)
+    return Landscape(_peaks(density, power, tempered), _peaks(density, 1, summits), summits)
+
+
+def _survey_points(priors: list[AnyPrior], rng: np.random.Generator) -> Floats:
+    """Half lie evenly over the priors' bulk, and half reach far beyond it."""
+    unit = qmc.Sobol(len(priors), rng=rng).random_base2(min(7 + len(priors), 11))
+    lower, upper = np.array([unbounded_quantiles(p, np.array([1e-3, 1 - 1e-3])) for p in priors]).T
+    below, above = np.array([_reach(prior) for prior in priors]).T
+    near, far = np.split(unit, 2)
+    far_lower, far_upper = lower - below, upper + above
+    return np.vstack([lower + near * (upper - lower), far_lower + far * (far_upper - far_lower)])
+
+
+def _reach(prior: AnyPrior) -> tuple[float, float]:
+    """How far beyond the bulk to look: a prior falls slowly in u towards a bound."""
+    if prior.dist == "normal":
+        return 10 * prior.sd, 10 * prior.sd
+    return 5, 5 if math.isfinite(prior.support[1]) else 2.5
+
+
+def _best_apart(survey: Scores, merit: Floats, count: int) -> list[Floats]:
+    """The best points, none of them near a better one."""
+    points = survey.points / survey.points.std(axis=0)
+    radius = 0.6 * math.sqrt(points.shape[1])
+    merit, best = merit.copy(), list[Floats]()
+    while len(best) < count and np.isfinite(merit[at := merit.argmax()]):
+        best.append(survey.points[at])
+        merit[np.linalg.norm(points - points[at], axis=1) < radius] = -np.inf
+    return best
+
+
+def _summits(
+    density: Density, power: float, starts: list[Floats], known: list[Floats] | None = None
+) -> list[Floats]:
+    summits = list(known or [])
+    for start in starts:
+        try:
+            summit, _ = density.climb(start, power)
+        except StanError:  # a start so extreme that its gradient overflows
+            continue
+        if not any(np.abs(summit - other).max() < 0.02 for other in summits):
+            summits.append(summit)
+    if not summits:
+        raise StanError("the density is not finite at any starting point")
+    return summits
+
+
+def _peaks(density: Density, power: float, summits: list[Floats]) -> list[Peak]:
+    """Each summit's curvature, by central differences."""
+    step, axes = 1e-3, np.eye(density.dimensions)
+    pairs = list(combinations(range(density.dimensions), 2))
+    directions = np.array([*axes, *(axes[i] + axes[j] for i, j in pairs)])
+    offsets = step * np.vstack([0 * axes[0], directions, -directions])
+    scores = density.score(np.vstack([summit + offsets for summit in summits]))
+    found = []
+    for summit, values in zip(
+        summits, scores.log_density(power).reshape(len(summits), -1), strict=True
+    ):
+        if not np.isfinite(values).all():
+            continue
+        along = (2 * values[0] - values[1:].reshape(2, -1).sum(axis=0)) / step**2
+        precision = np.diag(along[: len(axes)])
+        for (i, j), both in zip(pairs, along[len(axes) :], strict=True):
+            precision[i, j] = precision[j, i] = (both - along[i] - along[j]) / 2
+        found.append(Peak(summit, _covariance(precision, density.priors), float(values[0])))
+    peaks: list[Peak] = []
+    for peak in sorted(found, key=lambda peak: -peak.log_density):
+        if not any(other.holds(peak.centre) for other in peaks):
+            peaks.append(peak)
+    if not peaks:
+        raise StanError("the density is not finite around any peak")
+    peaks.sort(key=lambda peak: -peak.log_mass)
+    return [peak for peak in peaks if peak.log_mass > peaks[0].log_mass - _NEGLIGIBLE]
+
+
+def _covariance(precision: Floats, priors: list[AnyPrior]) -> Floats:
+    """A flat direction is given a finite width, which adaptation then corrects."""
+    widest = np.array([2 * prior.sd if prior.dist == "normal" else 3.0 for prior in priors])
+    values, vectors = np.linalg.eigh(precision * np.outer(widest, widest))
+    return np.asarray((vectors / np.maximum(values, 1)) @ vectors.T * np.outer(widest, widest))

@@ -1,0 +1,69 @@
+"""A mixture of shapes with Student-t tails, drawn from with quasi-random points."""
+
+import math
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.stats import qmc
+
+from choicefit.fitting.shape import Shape
+from choicefit.stan.run import Floats
+
+_BITS = 30  # of SciPy's Sobol points
+_SLICES = 64  # shares are multiples of 1 / 64, so that every part gets its exact number of points
+
+
+@dataclass(frozen=True)
+class Proposal:
+    shapes: list[Shape]
+    shares: Floats
+
+    @classmethod
+    def mixing(cls, parts: list[tuple[Shape, float]]) -> Self:
+        wanted = np.array([share for _, share in parts])
+        slices = _SLICES * 2 ** (len(parts) // 16)
+        counts = np.maximum(np.round(wanted / wanted.sum() * slices), 1)
+        while counts.sum() != slices:
+            counts[counts.argmax()] += np.sign(slices - counts.sum())
+        return cls([shape for shape, _ in parts], counts / slices)
+
+    def points(self, unit: Floats) -> Floats:
+        """The first column of `unit` picks the part, and the others the place in it."""
+        part = np.searchsorted(self.shares.cumsum()[:-1], unit[:, 0])
+        points = _t4_quantile(unit[:, 1:])
+        for index, shape in enumerate(self.shapes):
+            points[part == index] = shape.from_standard(points[part == index])
+        return points
+
+    def log_density(self, points: Floats) -> Floats:
+        terms = []
+        for shape, share in zip(self.shapes, self.shares, strict=True):
+            z, log_slope = shape.to_standard(points)
+            terms.append(math.log(share) + _t4_log_density(z) - log_slope)
+        return np.asarray(np.logaddexp.reduce(terms))
+
+
+class SobolReplicates:
+    """Independent random shifts of one Sobol sequence. Their spread gives an honest error."""
+
+    def __init__(self, dimensions: int, replicates: int, rng: np.random.Generator) -> None:
+        self._sequence = qmc.Sobol(dimensions, bits=_BITS, rng=rng)
+        self._shifts = rng.integers(2**_BITS, size=(replicates, dimensions))
+
+    def take(self, count: int) -> Floats:
+        """The next points of every replicate, inside the unit cube. The replicate varies fastest."""
+        digits = (self._sequence.random(count) * 2**_BITS).astype(np.int64)
+        shifted = (digits[:, None] ^ self._shifts).reshape(-1, digits.shape[1])
+        return np.asarray((shifted + 0.5) / 2**_BITS)
+
+
+def _t4_quantile(probability: Floats) -> Floats:
+    """Four degrees of freedom have a closed form, some 30 times as fast as SciPy's general one."""
+    root = np.sqrt(4 * probability * (1 - probability))
+    squared = np.maximum(np.cos(np.arccos(root) / 3) / root - 1, 0)
+    return np.asarray(np.sign(probability - 0.5) * 2 * np.sqrt(squared))
+
+
+def _t4_log_density(z: Floats) -> Floats:
+    return np.asarray(z.shape[1] * math.log(3 / 8) - 2.5 * np.log1p(z**2 / 4).sum(axis=1))
