@@ -1,0 +1,49 @@
+"""The table of fits: one row for each participant and model."""
+
+import pandas as pd
+
+from choicefit.fitting.records import TemperedFit
+from choicefit.study.schema import Effort
+
+FAR_FROM_EVIDENCE = 15  # nats
+
+_NUMBERS = (
+    *("wbic", "wbic_mcse", "wbic_mcmc", "wbic_mcmc_mcse"),
+    *("neg_log_evidence", "neg_log_evidence_mcse", "map_log_posterior"),
+)
+_CHECKS = ("rhat_max", "ess_min", "pareto_k")
+
+
+def fits_table(
+    fits: dict[tuple[str, str], TemperedFit], n_trials: dict[str, int], effort: Effort
+) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {
+            "participant": who,
+            "model": model,
+            "n_trials": n_trials[who],
+            **{name: getattr(fit, name) for name in _NUMBERS},
+            **{name: getattr(fit.checks, name) for name in _CHECKS},
+            "divergences": fit.checks.divergences,
+            "n_peaks": len(fit.checks.peak_masses) or None,
+            "status": fit.checks.status,
+            "note": _note(fit, effort),
+        }
+        for (who, model), fit in fits.items()
+    )
+    table = table.astype(dict.fromkeys(_NUMBERS + _CHECKS, float))
+    table = table.astype({"divergences": "Int64", "n_peaks": "Int64"})
+    gap = (table["wbic"] - table["neg_log_evidence"]).abs()
+    table.insert(len(table.columns) - 1, "wbic_far_from_evidence", gap > FAR_FROM_EVIDENCE)
+    return table
+
+
+def _note(fit: TemperedFit, effort: Effort) -> str:
+    notes = [fit.checks.reason]
+    if fit.checks.status != "failed":
+        if fit.neg_log_evidence is None:
+            notes.append("no evidence: importance sampling stayed unreliable")
+        if max(fit.wbic_mcse or 0, fit.neg_log_evidence_mcse or 0) > effort.wbic_mcse:
+            notes.append("the Monte Carlo error is above fitting.wbic_mcse")
+        notes.append(fit.no_map_reason)
+    return "; ".join(filter(None, notes))

@@ -1,0 +1,67 @@
+"""How far each model is from the best, and how sure that is.
+
+Scores are by participant (rows) and model (columns), and lower is better.
+"""
+
+import math
+
+import numpy as np
+import pandas as pd
+
+from choicefit.comparison.group_selection import select_for_group
+
+_RESAMPLES = 10_000
+_RESAMPLES_AT_ONCE = 250
+
+
+def differences(scores: pd.DataFrame, errors: pd.DataFrame) -> pd.DataFrame:
+    """Sums, and differences from the best. Empty throughout if any score is missing."""
+    columns = ["sum", "sum_mcse", "delta", "delta_se", "delta_mcse", "rank"]
+    table = pd.DataFrame(math.nan, scores.columns, columns)
+    if scores.empty or scores.isna().any(axis=None):
+        return table
+    table["sum"] = scores.sum()
+    table["sum_mcse"] = (errors**2).sum() ** 0.5
+    best = str(table["sum"].idxmin())
+    by_person = scores.sub(scores[best], axis=0)
+    table["delta"] = by_person.sum()
+    table["delta_se"] = by_person.std() * math.sqrt(len(scores))
+    table["delta_mcse"] = np.hypot(table["sum_mcse"], table["sum_mcse"][best]) * (
+        table.index != best
+    )
+    table["rank"] = table["sum"].rank(method="min")
+    return table
+
+
+def support(scores: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """What the participants say one by one. Most of it needs two of them, and two models."""
+    columns = ["n_best", "win_share", "expected_frequency", "pxp"]
+    table = pd.DataFrame(math.nan, scores.columns, columns)
+    table["n_best"] = scores.eq(scores.min(axis=1), axis=0).sum()
+    if min(scores.shape) > 1:
+        selection = select_for_group(-scores.to_numpy())
+        table["win_share"] = _win_share(scores, seed)
+        table["expected_frequency"] = selection.expected_frequency
+        table["pxp"] = selection.protected_exceedance
+    return table
+
+
+def decisive_people(scores: pd.DataFrame) -> list[str]:
+    """Those without whom another model would win."""
+    if len(scores) < 2:
+        return []
+    without = (scores.sum() - scores).idxmin(axis=1)
+    return list(without.index[without != scores.sum().idxmin()])
+
+
+def _win_share(scores: pd.DataFrame, seed: int) -> pd.Series:
+    """Over studies that draw the same number of participants with replacement."""
+    rng, n_people = np.random.default_rng(seed), len(scores)
+    values, wins = scores.to_numpy(), np.zeros(scores.shape[1])
+    for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
+        sums = (
+            rng.multinomial(n_people, np.full(n_people, 1 / n_people), _RESAMPLES_AT_ONCE) @ values
+        )
+        is_best = sums <= sums.min(axis=1, keepdims=True) + 1e-7  # equal models share a win
+        wins += (is_best / is_best.sum(axis=1, keepdims=True)).sum(axis=0)
+    return pd.Series(wins / _RESAMPLES, scores.columns)

@@ -1,0 +1,1 @@
+"""Plan a run, and the jobs that Snakemake schedules for it."""

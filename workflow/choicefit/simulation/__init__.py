@@ -1,0 +1,1 @@
+"""Let the Stan learner play a bandit."""

@@ -1,0 +1,24 @@
+rule compare_models:
+    """Rank the models over the participants whom they all fit."""
+    localrule: True
+    input:
+        HOST.finished("tempered"),
+    output:
+        STUDY.tables(*COMPARISON_TABLES),
+        STUDY.posterior_models,
+    shell:
+        "{COMMAND} compare {STUDY.path:q}"
+
+
+rule estimate_parameters:
+    """Tabulate everyone's parameters and the demonstrator's, and sum up."""
+    localrule: True
+    input:
+        STUDY.posterior_models,
+        HOST.finished("posterior"),
+    output:
+        STUDY.tables(*ESTIMATE_TABLES),
+        STUDY.summary,
+        STUDY.record,
+    shell:
+        "{COMMAND} estimate {STUDY.path:q}"

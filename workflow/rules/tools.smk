@@ -1,0 +1,25 @@
+rule check:
+    """Show what was read, the models and a rough running time. Fits nothing."""
+    input:
+        HOST.print_overview,
+
+
+rule prune:
+    """Drop the stored fits that no study under results/ uses."""
+    localrule: True
+    shell:
+        "{COMMAND} prune"
+
+
+rule example:
+    """Simulate the default study's people again."""
+    localrule: True
+    shell:
+        "{COMMAND} example data/simulated_example.csv"
+
+
+rule reference:
+    """Write the study file's reference again from its schema."""
+    localrule: True
+    shell:
+        "{COMMAND} reference docs/study-file.md"
