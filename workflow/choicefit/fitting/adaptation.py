@@ -15,6 +15,7 @@ from choicefit.stan.run import Floats
 
 _PARTS_PER_PEAK = 3
 _PRIOR_SHARE = 1 / 8  # covers the plateau where choices look random: light, but far from the mean
+_PATCH_SHARE = 0.1
 _MOST_ROUNDS = 8
 _FEWEST_EFFECTIVE = 60
 _NEGLIGIBLE_SHIFT = 1e-3  # nats by which leaving a peak out would move the mean log-likelihood
@@ -60,7 +61,9 @@ def chart_peaks(
                 partition = partition.subset(_peaks_that_matter(partition, pool, weights))
         by_peak = weights * partition.shares(pool.points) + 1e-300
         shapes = [Shape.fitted(pool.points, _evened(row)) for row in by_peak]
-        proposals.append(_guarded(_parts(shapes, pool, by_peak), prior))
+        parts = _parts(shapes, pool, by_peak)
+        patch = _patch(_guarded(parts, prior), shapes, pool, by_peak, power)
+        proposals.append(_guarded([*parts, (patch, _PATCH_SHARE)], prior))
         settled = min(effective_size(row) for row in by_peak) > 3 * _FEWEST_EFFECTIVE
         if len(rounds) == _MOST_ROUNDS or (settled and len(rounds) > 1):
             return Chart(power, partition, shapes, proposals[-1])
@@ -85,7 +88,7 @@ def _evened(weights: Floats) -> Floats:
 
 
 def _parts(shapes: list[Shape], pool: Scores, by_peak: Floats) -> list[tuple[Shape, float]]:
-    """Points far from the mean log-likelihood decide its error, so they get more than their mass."""
+    """Points far from the mean log-likelihood decide its error, so they get extra weight."""
     weights = by_peak.sum(axis=0)
     squared = (pool.log_lik - weights @ pool.log_lik) ** 2
     influence = by_peak * np.sqrt(squared + weights @ squared + 1e-12)
@@ -109,3 +112,17 @@ def _split(shape: Shape, pool: Scores, weights: Floats) -> list[tuple[Shape, flo
         (shape.with_moments(centre, covariance), float(np.exp(log_mass)))
         for log_mass, centre, covariance in zip(*vars(parts).values(), strict=True)
     ]
+
+
+def _patch(
+    proposal: Proposal, shapes: list[Shape], pool: Scores, by_peak: Floats, power: float
+) -> Shape:
+    """One more part, where the proposal is thinnest for the density: usually along a ridge."""
+    log_ratio = pool.log_density(power) - proposal.log_density(pool.points)
+    high = np.quantile(log_ratio, 0.95, weights=by_peak.sum(axis=0), method="inverted_cdf")
+    excess = by_peak * np.expm1(np.clip(log_ratio - high, 0, 3))
+    peak = excess.sum(axis=1).argmax()
+    shape: Shape = shapes[peak]
+    covariance = shape.x_cholesky @ shape.x_cholesky.T
+    part = Partition.of_groups(shape.unskewed(pool.points), excess[[peak]], covariance)
+    return shape.with_moments(part.centre[0], part.covariance[0])

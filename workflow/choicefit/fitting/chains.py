@@ -1,48 +1,80 @@
 """NUTS within one peak."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from choicefit.fitting.adaptation import Chart
 from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import Convergence
-from choicefit.stan.run import Floats
+from choicefit.stan.run import Floats, Output
 from choicefit.study.schema import Effort
 
-_WARMUP = 50  # only the step size is left to adapt: the peak's shape stands in for the metric
-_ACCEPTANCE_BY_TRY = (0.7, 0.8, 0.9, 0.95, 0.99)
+_WARMUP = 30  # only the step size is left to adapt: the peak's shape stands in for the metric
+_ACCEPTANCE_BY_TRY = (0.65, 0.8, 0.9, 0.95, 0.99)
+_NUTS = ("algorithm=hmc", "engine=nuts", "max_depth=8", "metric=unit_e")
 
 
 @dataclass(frozen=True)
 class Chains:
     """Arrays are by chain and draw, and `points` then by parameter, on the unbounded scale."""
 
-    points: Floats
-    log_lik: Floats
-    divergent: Floats
-    convergence: Convergence
+    output: Output
+
+    @property
+    def points(self) -> Floats:
+        return self.output["u"]
+
+    @property
+    def log_lik(self) -> Floats:
+        return self.output["log_lik"]
+
+    @property
+    def divergent(self) -> Floats:
+        return self.output["divergent__"]
+
+    @cached_property
+    def convergence(self) -> Convergence:
+        return Convergence.of(self.points, self.log_lik, self.divergent)
 
 
 def run_chains(
-    density: Density, chart: Chart, peak: int, effort: Effort, retry: int, rng: np.random.Generator
+    density: Density,
+    chart: Chart,
+    peak: int,
+    effort: Effort,
+    retry: int,
+    rng: np.random.Generator,
+    earlier: Chains | None,
 ) -> Chains:
     """Chains start up to two of the peak's sds out on every axis. Each retry is twice as long."""
-    acceptance = _ACCEPTANCE_BY_TRY[min(retry, len(_ACCEPTANCE_BY_TRY) - 1)]
-    method = [
-        *("sample", f"num_chains={effort.chains}"),
-        *(f"num_warmup={_WARMUP * 2**retry}", f"num_samples={effort.draws * 2**retry}"),
-        *("adapt", f"delta={acceptance}"),
-        *("algorithm=hmc", "engine=nuts", "max_depth=8", "metric=unit_e"),
-    ]
     aim = {
         **vars(chart.shapes[peak]),
+        "power": chart.power,
         "peak": peak + 1,
         "n_peaks": len(chart.shapes),
         "log_height": chart.partition.log_height,
         "centre": chart.partition.centre,
         "whitening": chart.partition.whitening,
     }
-    output = density.sample(method, chart.power, aim, seed=int(rng.integers(2**31)))
-    draws = output["u"], output["log_lik"], output["divergent__"]
-    return Chains(*draws, Convergence.of(*draws))
+    seed = int(rng.integers(2**31))
+    if retry == 1 and earlier and earlier.convergence.needs_only_more_draws:
+        return _continued(density, earlier.output, aim, seed)
+    acceptance = _ACCEPTANCE_BY_TRY[min(retry, len(_ACCEPTANCE_BY_TRY) - 1)]
+    method = [
+        *("sample", f"num_chains={effort.chains}", f"num_samples={effort.draws * 2**retry}"),
+        *(f"num_warmup={_WARMUP * 2**retry}", "adapt", f"delta={acceptance}", *_NUTS),
+    ]
+    return Chains(density.sample(method, aim, seed))
+
+
+def _continued(density: Density, earlier: Output, aim: dict[str, object], seed: int) -> Chains:
+    """Twice as long, at under half the cost of starting again."""
+    chains, draws, _ = earlier.values.shape
+    method = [
+        *("sample", f"num_chains={chains}", f"num_samples={draws}", "num_warmup=0"),
+        *("adapt", "engaged=0", *_NUTS, f"stepsize={earlier['stepsize__'].min()}"),
+    ]
+    more = density.sample(method, aim, seed, [{"z": z} for z in earlier["z"][:, -1]])
+    return Chains(Output(earlier.header, np.concatenate([earlier.values, more.values], axis=1)))

@@ -16,4 +16,4 @@ def seconds_per_fit(n_trials: int, arms: float, model: SubModel, effort: Effort)
     """The constants are from one core of the machine in docs/benchmarks.md."""
     per_arm = 3e-5 if model.fixed.get("alpha_f") == 1 else 1.4e-4
     sampling = n_trials * (6e-4 + per_arm * arms) * (len(model.free) + 1) / 5
-    return 0.15 + sampling * (0.4 + 0.6 * effort.chains * effort.draws / 1400)
+    return 0.15 + sampling * (0.4 + 0.6 * effort.chains * effort.draws / 1200)

@@ -1,14 +1,14 @@
 """One participant's likelihood and one sub-model's prior, as Stan computes them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from choicefit.stan.run import FIXED_PARAMETERS, Floats, Output, run_stan
+from choicefit.stan.run import FIXED_PARAMETERS, Floats, Output, Variables, run_stan
 from choicefit.study.learner import PARAMETERS
 from choicefit.study.priors import FAMILIES
 from choicefit.study.submodel import SubModel
@@ -90,10 +90,10 @@ class Density:
         if not unbounded:  # this maximum is reported, the others only guide the search
             method += ["tol_rel_grad=10", "tol_rel_obj=10"]
         data = self._data | {"power": power, "unbounded": int(unbounded)}
-        output = run_stan(self.program, method, data, start={"z": start.tolist()})
+        output = run_stan(self.program, method, data, starts=[{"z": start}])
         return output["u"][0, 0], float(output["lp__"][0, 0])
 
     def sample(
-        self, method: list[str], power: float, aim: Mapping[str, object], seed: int
+        self, method: list[str], aim: Variables, seed: int, starts: Sequence[Variables] = ()
     ) -> Output:
-        return run_stan(self.program, method, {**self._data, **aim, "power": power}, seed=seed)
+        return run_stan(self.program, method, {**self._data, **aim}, seed=seed, starts=starts)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from arviz_stats.base import array_stats
+from arviz_stats.base.array import array_stats
 
 from choicefit.fitting.records import Status
 from choicefit.stan.run import Floats
@@ -60,6 +60,10 @@ class Convergence:
         if self.rhat_max < 1.1 and self.ess_min >= 100:
             return "marginal"
         return "failed"
+
+    @property
+    def needs_only_more_draws(self) -> bool:
+        return self.status != "failed" and self.divergent_share < 0.01
 
     def __str__(self) -> str:
         return f"R-hat {self.rhat_max:.3f}, ESS {self.ess_min:.0f}, {self.divergences} divergences"

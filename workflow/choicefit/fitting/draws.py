@@ -1,5 +1,7 @@
 """One peak's chains as a NetCDF file that arviz opens."""
 
+from collections.abc import Mapping
+
 import xarray
 
 from choicefit.fitting.chains import Chains
@@ -12,7 +14,7 @@ def as_netcdf(chains: Chains, model: SubModel) -> bytes:
         name: constrained(prior, chains.points[..., axis])
         for axis, (name, prior) in enumerate(model.priors.items())
     }
-    groups = {
+    groups: dict[str, Mapping[str, object]] = {
         "posterior": parameters | {"log_lik": chains.log_lik},
         "sample_stats": {"diverging": chains.divergent > 0},
     }

@@ -1,6 +1,7 @@
 """Chains in every peak and importance sampling beside them, each checking the other."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,7 @@ from choicefit.fitting.records import Checks, Status
 from choicefit.study.schema import Effort
 
 _PILOT_POINTS = 1024
-_FIRST_POINTS = 2048
+_MOST_FIRST_POINTS = 4096
 
 
 @dataclass(frozen=True)
@@ -76,40 +77,60 @@ def explore(
 ) -> Exploration:
     """Retry whichever part falls short, with more effort each time."""
 
-    def weighed(retry: int) -> tuple[Chart, Weighing]:
-        chart = chart_peaks(density, power, peaks, _PILOT_POINTS * 2**retry, rng)
-        return chart, weigh(density, chart, _FIRST_POINTS * 2**retry, is_precise, rng)
-
     def is_precise(weighing: Weighing) -> bool:
         return weighing.mean_log_lik.mcse < effort.wbic_mcse
 
+    def weighed(first_try: int) -> tuple[Chart, Weighing]:
+        pilots = [_PILOT_POINTS * 2**retry for retry in range(first_try, effort.retries + 1)]
+        return _first_reliable(density, power, peaks, pilots, is_precise, rng)
+
     chart, weighing = weighed(0)
+    earlier: dict[int, Chains] = {}
     kept: dict[int, Chains] = {}
     for retry in range(effort.retries + 1):
         chains = [
-            kept.get(peak) or run_chains(density, chart, peak, effort, retry, rng)
+            kept.get(peak)
+            or run_chains(density, chart, peak, effort, retry, rng, earlier.get(peak))
             for peak in range(len(chart.shapes))
         ]
         result = Exploration(weighing, chains)
         has_precision = weighing.is_reliable or result.log_lik.mcse < effort.wbic_mcse
         if retry == effort.retries or (result.verdict()[0] == "ok" and has_precision):
             break
-        if weighing.is_reliable and not result.is_contradicted:
-            kept = {at: peak for at, peak in enumerate(chains) if peak.convergence.status == "ok"}
-        else:
-            chart, weighing = weighed(retry + 1)
+        earlier = dict(enumerate(chains))
+        kept = {at: peak for at, peak in earlier.items() if peak.convergence.status == "ok"}
+        if not has_precision:
             kept = {}
+        elif result.is_contradicted:
+            (chart, weighing), earlier, kept = weighed(retry + 1), {}, {}
     return result
 
 
 def log_evidence(
     density: Density, peaks: list[Peak], effort: Effort, rng: np.random.Generator
 ) -> Estimate | None:
-    """None where importance sampling stays unreliable. Far fewer points do than for WBIC."""
-    for retry in range(effort.retries + 1):
-        chart = chart_peaks(density, 1, peaks, _PILOT_POINTS // 2 * 2**retry, rng)
-        points = _FIRST_POINTS // 2 * 2**retry
-        weighing = weigh(density, chart, points, lambda w: w.log_mass.mcse < effort.wbic_mcse, rng)
+    """None where importance sampling stays unreliable. Fewer points do than for WBIC."""
+
+    def is_precise(weighing: Weighing) -> bool:
+        return weighing.log_mass.mcse < effort.wbic_mcse
+
+    pilots = [_PILOT_POINTS // 2 * 2**retry for retry in range(effort.retries + 1)]
+    _, weighing = _first_reliable(density, 1, peaks, pilots, is_precise, rng)
+    return weighing.log_mass if weighing.is_reliable else None
+
+
+def _first_reliable(
+    density: Density,
+    power: float,
+    peaks: list[Peak],
+    pilots: list[int],
+    is_precise: Callable[[Weighing], bool],
+    rng: np.random.Generator,
+) -> tuple[Chart, Weighing]:
+    """Or the last, if no size of pilot gives a reliable weighing."""
+    for pilot in pilots:
+        chart = chart_peaks(density, power, peaks, pilot, rng)
+        weighing = weigh(density, chart, min(2 * pilot, _MOST_FIRST_POINTS), is_precise, rng)
         if weighing.is_reliable:
-            return weighing.log_mass
-    return None
+            break
+    return chart, weighing

@@ -52,7 +52,7 @@ class SobolReplicates:
         self._shifts = rng.integers(2**_BITS, size=(replicates, dimensions))
 
     def take(self, count: int) -> Floats:
-        """The next points of every replicate, inside the unit cube. The replicate varies fastest."""
+        """Each replicate's next points, inside the unit cube. The replicate varies fastest."""
         digits = (self._sequence.random(count) * 2**_BITS).astype(np.int64)
         shifted = (digits[:, None] ^ self._shifts).reshape(-1, digits.shape[1])
         return np.asarray((shifted + 0.5) / 2**_BITS)

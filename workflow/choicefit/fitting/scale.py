@@ -1,12 +1,12 @@
 """Between a parameter's own scale and the unbounded one, u, on which the numerics work."""
 
 import math
-from typing import Any
 
 import numpy as np
 from scipy import special, stats
 
 from choicefit.stan.run import Floats
+from choicefit.study import priors
 from choicefit.study.priors import AnyPrior
 
 _AT_BOUND = 800.0  # exp(-800) is exactly 0, yet a log density written in u stays finite
@@ -39,16 +39,21 @@ def unbounded_quantiles(prior: AnyPrior, probabilities: Floats) -> Floats:
 
 
 def _quantiles(prior: AnyPrior, probabilities: Floats) -> Floats:
-    a, b = [*prior.arguments, 1.0][:2]
-    family: Any
-    family, shapes, location, scale = {
-        "beta": lambda: (stats.beta, (a, b), 0, 1),
-        "gamma": lambda: (stats.gamma, (a,), 0, 1 / b),
-        "normal": lambda: (stats.norm, (), a, b),
-        "half_normal": lambda: (stats.halfnorm, (), 0, a),
-        "half_cauchy": lambda: (stats.halfcauchy, (), 0, a),
-        "log_normal": lambda: (stats.lognorm, (b,), 0, math.exp(a)),
-        "exponential": lambda: (stats.expon, (), 0, 1 / a),
-        "uniform": lambda: (stats.uniform, (), a, b - a),
-    }[prior.dist]()
-    return np.asarray(family.ppf(probabilities, *shapes, loc=location, scale=scale))
+    match prior:
+        case priors.Beta():
+            theta = stats.beta.ppf(probabilities, prior.a, prior.b)
+        case priors.Gamma():
+            theta = stats.gamma.ppf(probabilities, prior.shape) / prior.rate
+        case priors.Normal():
+            theta = stats.norm.ppf(probabilities, prior.mean, prior.sd)
+        case priors.HalfNormal():
+            theta = stats.halfnorm.ppf(probabilities) * prior.scale
+        case priors.HalfCauchy():
+            theta = stats.halfcauchy.ppf(probabilities) * prior.scale
+        case priors.LogNormal():
+            theta = np.exp(stats.norm.ppf(probabilities, prior.mu, prior.sigma))
+        case priors.Exponential():
+            theta = stats.expon.ppf(probabilities) / prior.rate
+        case priors.Uniform():
+            theta = prior.lower + probabilities * (prior.upper - prior.lower)
+    return np.asarray(theta)

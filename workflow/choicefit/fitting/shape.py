@@ -55,7 +55,7 @@ class Shape:
 
     def from_standard(self, z: Floats) -> Floats:
         x = self.x_mean + z @ self.x_cholesky.T
-        return self.location + self.scale * (x + self.skew * np.sqrt(x**2 + _KNEE))
+        return np.asarray(self.location + self.scale * (x + self.skew * np.sqrt(x**2 + _KNEE)))
 
     def unskewed(self, points: Floats) -> Floats:
         y, flatness = (points - self.location) / self.scale, 1 - self.skew**2

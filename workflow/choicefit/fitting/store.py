@@ -7,7 +7,7 @@ from pathlib import Path
 import orjson
 
 from choicefit.files import digest, to_json, write_whole
-from choicefit.fitting.records import Fit
+from choicefit.fitting.records import Fit, Record
 
 FORMAT_VERSION = 1
 """Of the files. A new one needs a migration, so that every earlier store still opens."""
@@ -20,7 +20,7 @@ METHOD_REVISION = 1
 class Store:
     folder: Path
 
-    def read[Kind: Fit](self, key: str, kind: type[Kind]) -> Kind | None:
+    def read[Kind: Record](self, key: str, kind: type[Kind]) -> Kind | None:
         """None for a fit that is absent or damaged."""
         try:
             stored = orjson.loads(self._path(key).read_bytes())

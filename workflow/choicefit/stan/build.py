@@ -34,7 +34,7 @@ def cmdstan_version() -> str:
         raise ChoicefitError(
             "CmdStan was not found. Use ./run, or activate the environment of environment.yml."
         )
-    return re.findall(r"CMDSTAN_VERSION := (\S+)", (Path(home) / "makefile").read_text())[0]
+    return str(re.findall(r"CMDSTAN_VERSION := (\S+)", Path(home, "makefile").read_text())[0])
 
 
 def program_path(name: str) -> Path:

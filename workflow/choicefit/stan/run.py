@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from choicefit.files import to_json
 
 Floats = NDArray[np.float64]
+Variables = Mapping[str, object]
 FIXED_PARAMETERS = ("sample", "num_samples=1", "num_warmup=0", "algorithm=fixed_param")
 
 
@@ -41,19 +42,20 @@ class Output:
 def run_stan(
     program: Path,
     method: Sequence[str],
-    data: Mapping[str, object],
+    data: Variables,
     *,
     seed: int = 1,
-    start: Mapping[str, object] | None = None,
+    starts: Sequence[Variables] = (),
 ) -> Output:
-    """Without `start`, each parameter starts between -2 and 2."""
+    """`starts` has one entry a chain. Without it, each parameter starts between -2 and 2."""
     with tempfile.TemporaryDirectory(prefix="choicefit-") as scratch:
         folder = Path(scratch)
         command = [str(program), *method, "data", "file=data.json", "random", f"seed={seed}"]
         (folder / "data.json").write_bytes(to_json(data))
-        if start is not None:
-            (folder / "start.json").write_bytes(to_json(start))
-            command.append("init=start.json")
+        for chain, start in enumerate(starts):
+            (folder / f"start{chain}.json").write_bytes(to_json(start))
+        if starts:
+            command.append("init=" + ",".join(f"start{at}.json" for at in range(len(starts))))
         command += ["output", "file=out.csv", "sig_figs=14", "refresh=0"]
         process = subprocess.run(command, cwd=folder, capture_output=True, check=False)
         if process.returncode < 0:

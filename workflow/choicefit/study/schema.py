@@ -189,7 +189,7 @@ class Effort(Section):
 
     chains: Annotated[int, Field(ge=4, le=64)] = 4
     """Chains for each fit, and for each peak where there are several."""
-    draws: Annotated[int, Field(ge=10, le=100_000)] = 350
+    draws: Annotated[int, Field(ge=10, le=100_000)] = 300
     """Draws a chain at the first try."""
     retries: Annotated[int, Field(ge=0, le=6)] = 4
     """How often a fit that misses its checks is tried again, with more effort."""
