@@ -1,0 +1,66 @@
+"""choicefit against the same study in NumPyro and in hand-written Stan, each on one core."""
+
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measure import run_study, simulate, wbic
+from choicefit.files import PROJECT
+from choicefit.simulation.example import REWARD_UNIT
+
+_CACHE = PROJECT / ".peers"
+
+
+def compare_with_peers(
+    scripts: Path, folder: Path, shape: tuple[int, int], people: int, stan_people: int, seed: int
+) -> pd.DataFrame:
+    """Hand-written Stan takes minutes a person, so it may be given only the first few."""
+    arms, trials = shape
+    simulate(folder, people, arms, trials, seed)
+    # The yardstick is a run with its own seed, asked for a seventh of the usual error.
+    precise = {"name": "precise", "seed": 2, "fitting": {"wbic_mcse": 0.01}}
+    run_study(folder, arms, "results/precise/fits.csv", cores=os.cpu_count() or 1, **precise)
+    truth = wbic(folder, "precise")
+    ids = list(truth.index.unique("participant"))
+    task = [str(folder / "simulated.csv"), str(arms), str(REWARD_UNIT)]
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    results = {"choicefit": (run_study(folder, arms).cpu_seconds, wbic(folder))}
+    results["NumPyro"] = _peer([_numpyro_python(), str(scripts / "numpyro_peer.py"), *task, *ids])
+    if stan_people:
+        textbook = [sys.executable, str(scripts / "textbook.py"), *task, str(_CACHE / "stan")]
+        results["Stan by hand"] = _peer([*textbook, *ids[:stan_people]])
+    os.sched_setaffinity(0, cores)
+
+    table = pd.DataFrame(index=list(results))
+    table["people"] = [len(scores.index.unique(0)) for _, scores in results.values()]
+    table["CPU s a person"] = [seconds for seconds, _ in results.values()] / table["people"]
+    table["times ours"] = table["CPU s a person"] / table["CPU s a person"]["choicefit"]
+    table["RMS error of WBIC"] = [
+        np.sqrt(np.mean((scores.to_numpy() - truth[scores.index].to_numpy()) ** 2))
+        for _, scores in results.values()
+    ]
+    return table
+
+
+def _peer(command: list[str]) -> tuple[float, pd.Series]:
+    """The peers time themselves, leaving out compilation and their own start-up."""
+    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    lines = "\n".join(line for line in printed.splitlines() if line.startswith("simulated"))
+    names = ["participant", "model", "power", "wbic", "seconds"]
+    rows = pd.read_csv(io.StringIO(lines), names=names).set_index(names[:2])
+    return float(rows["seconds"].sum()), rows["wbic"][rows["power"] < 1]
+
+
+def _numpyro_python() -> str:
+    python = _CACHE / "numpyro/bin/python"
+    if not python.exists():
+        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
+    install = [str(python), "-m", "pip", "install", "--quiet", "numpyro", "scipy", "pandas"]
+    subprocess.run(install, check=True, capture_output=True)
+    return str(python)
