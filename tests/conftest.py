@@ -1,0 +1,46 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import helpers
+from choicefit.stan.build import compiled
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def program():
+    return compiled("fit")
+
+
+@pytest.fixture(scope="session")
+def outside():
+    """The folder of real data and independent reference values."""
+    if not (folder := os.environ.get("CHOICEFIT_REFERENCE_DATA")):
+        pytest.skip("CHOICEFIT_REFERENCE_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working directory, with a space in its path."""
+    folder = tmp_path / "my lab"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def small(here):
+    """A working directory that holds three simulated people."""
+    helpers.simulated_table().to_csv(here / "trials.csv", index=False)
+    return here

@@ -1,0 +1,96 @@
+"""Small simulated studies, and a way to run them as a user does."""
+
+import copy
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import yaml
+
+import oracle
+from choicefit.files import PROJECT
+from choicefit.study.load import checked_study, load_study
+from choicefit.trials.dataset import read_dataset
+from choicefit.trials.trials import Trials
+
+PAPER = load_study(PROJECT / "config/config.yaml").models
+TYPICAL = {"alpha": 0.5, "beta": 6, "q_init": 0.95, "tau": 0, "alpha_f": 1}
+MEANS = [0.6, 0.9, 1.2]
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(PROJECT / "Snakefile")]
+
+_STUDY = {
+    "name": "small",
+    "data": {"path": "trials.csv"},
+    "task": {"arms": 3},
+    "parameters": yaml.safe_load((PROJECT / "config/config.yaml").read_text())["parameters"],
+    "models": [
+        {"name": "plain", "free": ["alpha", "beta"]},
+        {"name": "forgets", "free": ["alpha", "beta", "alpha_f"]},
+    ],
+}
+
+
+def study_keys(**changes):
+    """A change such as task__arms=4 sets one nested key."""
+    keys = copy.deepcopy(_STUDY)
+    for path, value in changes.items():
+        *parents, last = path.split("__")
+        section = keys
+        for parent in parents:
+            section = section[int(parent)] if parent.isdigit() else section.setdefault(parent, {})
+        section[last] = value
+    return keys
+
+
+def study(**changes):
+    return checked_study(study_keys(**changes), "study.yaml")
+
+
+def read(**changes):
+    file = study(**changes).file
+    return read_dataset(file.data, file.task)
+
+
+def one_block(choice, reward, arms):
+    n = len(choice)
+    step, scored = np.arange(1, n + 1, dtype=np.int32), np.ones(n, np.int32)
+    return Trials(arms, 1.0, step, np.array(choice, np.int32), np.array(reward, float), scored)
+
+
+def simulated_table(ids=("p1", "p2", "p3"), n_trials=40):
+    played = (oracle.play(TYPICAL, MEANS, n_trials, seed) for seed in range(len(ids)))
+    return pd.concat(
+        pd.DataFrame(
+            {"participant": who, "trial": range(1, n_trials + 1), "choice": c, "reward": r}
+        )
+        for who, (c, r) in zip(ids, played, strict=True)
+    )
+
+
+def command(folder, *targets, cores=1, **changes):
+    (folder / "study.yaml").write_text(yaml.safe_dump(study_keys(**changes)))
+    return [*SNAKEMAKE, *targets, "--cores", str(cores), "--configfile", "study.yaml"]
+
+
+def run(folder, *targets, succeeds=True, **changes):
+    arguments = command(folder, *targets, **changes)
+    done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=False)
+    assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+    return done
+
+
+def table(folder, name, study="small"):
+    path = folder / "results" / study / f"{name}.csv"
+    return pd.read_csv(path, dtype={"participant": str}, keep_default_na=False, na_values=[""])
+
+
+def all_tables(folder, study="small"):
+    tables = {path.name: path.read_bytes() for path in (folder / "results" / study).glob("*.csv")}
+    assert len(tables) >= 7
+    return tables
+
+
+def stored(folder):
+    """Each stored fit, with when it was written."""
+    return {p: p.stat().st_mtime_ns for p in (folder / "results/.store").glob("*/*.json")}

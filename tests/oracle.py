@@ -1,0 +1,87 @@
+"""The method in plain NumPy and SciPy, sharing no code with the product."""
+
+import numpy as np
+from scipy import special, stats
+
+NAMES = ["alpha", "beta", "q_init", "tau", "alpha_f"]
+
+
+def log_lik(theta, choice, reward, arms, block=None, forced=None, count_offset=1):
+    """`theta` maps names to numbers or equal-length arrays. Choice 0 is a missed trial."""
+    columns = np.broadcast_arrays(*(np.atleast_1d(theta[name]).astype(float) for name in NAMES))
+    alpha, beta, q_init, tau, alpha_f = (column[:, None] for column in columns)
+    total, current_block = np.zeros(len(alpha)), object()
+    for row, arm in enumerate(np.asarray(choice) - 1):
+        if arm < 0:
+            continue
+        if current_block != (this_block := None if block is None else block[row]):
+            current_block, t = this_block, 0
+            q, count = q_init * np.ones(arms), np.full(arms, float(count_offset))
+        t += 1
+        if forced is None or not forced[row]:
+            value = q + tau * np.sqrt(np.log(t) / count)
+            total += special.log_softmax(beta * value, axis=1)[:, arm]
+        learnt = q + alpha * (reward[row] - q)
+        q = np.where(np.arange(arms) == arm, learnt, q + (1 - alpha_f) * (q_init - q))
+        count[arm] += 1
+    return total
+
+
+def distribution(prior):
+    p = dict(prior)
+    return {
+        "beta": lambda: stats.beta(p["a"], p["b"]),
+        "gamma": lambda: stats.gamma(p["shape"], scale=1 / p["rate"]),
+        "normal": lambda: stats.norm(p["mean"], p["sd"]),
+        "half_normal": lambda: stats.halfnorm(scale=p["scale"]),
+        "half_cauchy": lambda: stats.halfcauchy(scale=p["scale"]),
+        "log_normal": lambda: stats.lognorm(p["sigma"], scale=np.exp(p["mu"])),
+        "exponential": lambda: stats.expon(scale=1 / p["rate"]),
+        "uniform": lambda: stats.uniform(p["lower"], p["upper"] - p["lower"]),
+    }[p["dist"]]()
+
+
+def play(theta, means, n_trials, seed, sd=0.2):
+    """A simulated person's choices, from 1, and rewards."""
+    rng, arms = np.random.default_rng(seed), len(means)
+    q, count, choices, rewards = np.full(arms, float(theta["q_init"])), np.ones(arms), [], []
+    for t in range(1, n_trials + 1):
+        value = q + theta["tau"] * np.sqrt(np.log(t) / count)
+        arm = rng.choice(arms, p=special.softmax(theta["beta"] * value))
+        reward = round(rng.normal(means[arm], sd), 2)
+        learnt = q[arm] + theta["alpha"] * (reward - q[arm])
+        q += (1 - theta["alpha_f"]) * (theta["q_init"] - q)
+        q[arm], count[arm] = learnt, count[arm] + 1
+        choices.append(int(arm) + 1)
+        rewards.append(reward)
+    return np.array(choices), np.array(rewards)
+
+
+class Grid:
+    """Midpoint quadrature over a model's free parameters, between the given edges."""
+
+    def __init__(self, model, trials, edges):
+        middles = np.meshgrid(*((e[1:] + e[:-1]) / 2 for e in edges), indexing="ij")
+        widths = np.meshgrid(*map(np.diff, edges), indexing="ij")
+        self.edges = dict(zip(model.free, edges, strict=True))
+        self.shape = middles[0].shape
+        self.theta = {name: m.ravel() for name, m in zip(model.free, middles, strict=True)}
+        self.log_lik = log_lik(self.theta | model.fixed, trials.choice, trials.reward, trials.arms)
+        self.log_cell = np.log(widths).sum(axis=0).ravel()
+        self.log_prior = sum(
+            distribution(prior).logpdf(self.theta[name]) for name, prior in model.priors.items()
+        )
+
+    def weights(self, power, prior_power=1):
+        return special.softmax(power * self.log_lik + prior_power * self.log_prior + self.log_cell)
+
+    def mean_loss(self, power, prior_power=1):
+        return -self.weights(power, prior_power) @ self.log_lik
+
+    def neg_log_evidence(self):
+        return -special.logsumexp(self.log_lik + self.log_prior + self.log_cell)
+
+    def probability_below(self, name, value):
+        others = tuple(at for at, other in enumerate(self.edges) if other != name)
+        margin = self.weights(1).reshape(self.shape).sum(axis=others)
+        return np.interp(value, self.edges[name], np.r_[0, margin.cumsum()])

@@ -1,0 +1,161 @@
+"""Tables from made-up scores, whose answers can be worked by hand."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import integrate, special, stats
+
+from choicefit.comparison.comparison import compare
+from choicefit.comparison.estimates import demonstrator_table, estimates_table
+from choicefit.comparison.group_selection import exceedance, select_for_group
+from choicefit.fitting.records import Checks, TemperedFit
+from choicefit.report.summary import summary
+from helpers import PAPER, study
+
+
+def made_up_fits(wbic, evidence=None):
+    """Rows are people p1, p2, ... and columns are m1, m2, ... NaN is a failed fit."""
+    fits = {}
+    for (row, column), score in np.ndenumerate(np.array(wbic, float)):
+        name = f"m{column + 1}"
+        fits[f"p{row + 1}", name] = TemperedFit(
+            checks=Checks(status="ok", reason="", peak_masses=[1]),
+            **dict.fromkeys(["wbic_mcse", "neg_log_evidence_mcse"], 0.05),
+            wbic=score,
+            wbic_mcmc=score + 1,
+            neg_log_evidence=score if evidence is None else evidence[row][column],
+            map=dict.fromkeys(PAPER[name].free, (row + 1) ** 2 / 100),
+        )
+        if math.isnan(score):
+            fits[f"p{row + 1}", name] = TemperedFit(checks=Checks(status="failed", reason="stuck"))
+    return fits
+
+
+def compared(wbic, evidence=None, **changes):
+    fits, file = made_up_fits(wbic, evidence), study(**changes).file
+    models = {name: PAPER[name] for _, name in fits}
+    comparison = compare(file, models, {who: 40 for who, _ in fits}, {"z": "asked"}, fits)
+    demonstrator = demonstrator_table(models, comparison, estimates_table(models, fits, {}), 10)
+    return (
+        comparison,
+        demonstrator,
+        " ".join(summary(file, comparison, demonstrator, {}, Path()).split()),
+    )
+
+
+def test_sums_differences_and_their_errors():
+    scores = np.array([[10, 12], [20, 21], [30, 36], [15, 14]])
+    comparison, _, _ = compared(scores)
+    table = comparison.model_comparison
+    assert table.wbic_sum.tolist() == [75, 83]
+    assert table.wbic_mcmc_sum.tolist() == [79, 87]
+    assert table.delta_wbic.tolist() == [0, 8]
+    assert table.delta_wbic_se.tolist() == pytest.approx([0, 4 * stats.sem([2, 1, 6, -1])])
+    assert table.wbic_sum_mcse.tolist() == pytest.approx([0.1, 0.1])
+    assert table.delta_wbic_mcse.tolist() == pytest.approx([0, 0.1 * math.sqrt(2)])
+    assert (table["rank"].tolist(), table.n_best.tolist()) == ([1, 2], [3, 1])
+    assert (table.q_init.tolist(), table.tau.tolist()) == ([False, True], [False, False])
+    assert table.chance_sum[0] == pytest.approx(160 * math.log(3))
+    resamples = np.array(np.meshgrid(*[[2, 1, 6, -1]] * 4)).sum(axis=0)
+    exact = (resamples > 0).mean() + (resamples == 0).mean() / 2
+    assert table.win_share[0] == pytest.approx(exact, abs=0.01)
+
+
+def test_a_failure_under_one_model_leaves_every_sum():
+    comparison, demonstrator, text = compared([[11, 10]] * 9 + [[0, np.nan]])
+    assert comparison.model_comparison.wbic_sum.tolist() == [99, 90]
+    assert comparison.model_comparison.n_participants.tolist() == [9, 9]
+    assert comparison.excluded.participant.tolist() == ["p10", "z"]
+    assert "under m2, stuck" in comparison.excluded.reason[0]
+    assert "failed: p10 under m2: stuck" in text
+    assert demonstrator.free.tolist() == [True, True, True, False, False]
+    assert demonstrator.median_map.tolist() == [0.25, 0.25, 0.25, 0, 1]
+    assert demonstrator.median_map_raw.tolist() == pytest.approx([0.25, 0.025, 2.5, 0, 1])
+
+
+@pytest.mark.parametrize("fine", [8, 0])
+def test_over_a_tenth_excluded_names_no_winner(fine):
+    comparison, demonstrator, text = compared([[10, 11]] * fine + [[np.nan, 1]])
+    assert comparison.winner is None
+    assert comparison.model_comparison[["rank", "pxp", "win_share"]].isna().all(axis=None)
+    assert demonstrator.empty
+    assert "more than a tenth" in text
+
+
+def test_one_person_or_one_model_leaves_undefined_statistics_empty():
+    person, model = compared([[10, 12]])[0], compared([[10], [12]])[0]
+    assert person.winner == model.winner == "m1"
+    assert person.model_comparison[["delta_wbic_se", "pxp", "win_share"]].isna().all(axis=None)
+    assert model.model_comparison.pxp.isna().all()
+
+
+def test_a_clear_winner_has_no_caveat():
+    assert compared([[10, 20], [10, 21], [10, 22]])[0].caveats == []
+
+
+def test_caveats_are_said_plainly():
+    comparison, _, text = compared([[10, 9], [10, 9], [45, 60]])
+    assert "m1 cannot be told apart from m2" in text
+    assert "One person decides the winner: it changes without p3" in text
+    assert "No model beats chance for 1 of the people: p3" in text
+    assert comparison.participants.better_than_chance.tolist() == [True, True, False]
+
+
+@pytest.mark.parametrize(("criterion", "winner"), [("wbic", "m1"), ("evidence", "m2")])
+def test_criteria_that_disagree(criterion, winner):
+    comparison, _, text = compared(
+        [[20, 22]] * 2, [[20, 6], [20, 8]], comparison__criterion=criterion
+    )
+    assert comparison.winner == winner
+    assert "WBIC favours m1, and the evidence favours m2" in text
+    assert "disagree" in comparison.model_comparison.set_index("model").note[winner]
+    assert comparison.fits.wbic_far_from_evidence.tolist() == [False, True, False, False]
+
+
+def test_a_missing_evidence_empties_the_sums_or_excludes_the_person():
+    scores, evidence = [[1, 2]] * 10, [[1, 2]] * 9 + [[1, None]]
+    assert compared(scores, evidence)[0].model_comparison.neg_log_evidence_sum.isna().all()
+    by_evidence = compared(scores, evidence, comparison__criterion="evidence")[0]
+    assert by_evidence.model_comparison.neg_log_evidence_sum.tolist() == [9, 18]
+
+
+def test_families_average_the_evidence_of_their_models():
+    scores = np.array([[9, 8, 3, 5], [7, 9, 6, 2.0]])
+    tau = compared(scores)[0].families.set_index("parameter").loc["tau"]
+    likelihood = np.exp(-scores)
+    assert tau.gain == pytest.approx(
+        np.log(likelihood[:, 2:].sum(1) / likelihood[:, :2].sum(1)).sum()
+    )
+    assert (tau.balanced, tau.n_best) == (True, 2)
+    unequal = compared([[5, 5, 5], [6, 6, 6]])[0].families.set_index("parameter").loc["tau"]
+    assert (unequal.gain, unequal.balanced) == (pytest.approx(0), False)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.floats(1, 20_000), min_size=2, max_size=2))
+def test_exceedance_of_two_models_has_a_closed_form(counts):
+    expected = stats.beta.sf(0.5, *counts)
+    assert exceedance(np.array(counts)) == pytest.approx([expected, 1 - expected], abs=1e-6)
+
+
+def test_the_omnibus_risk_is_exact_where_everyone_is_certain():
+    log_evidence = np.array([[0, -99.0]] * 7 + [[-99, 0]] * 2) - 1234
+    alternative = integrate.quad(lambda r: r**7 * (1 - r) ** 2, 0, 1)[0]
+    selection = select_for_group(log_evidence)
+    assert selection.counts == pytest.approx([8, 3])
+    assert selection.omnibus_risk == pytest.approx(special.expit(np.log(0.5**9 / alternative)))
+
+
+def test_group_selection_reproduces_the_published_example(outside):
+    """Matteo Lisi's bmsR example (CC BY)."""
+    table = pd.read_csv(outside / "reference/group_selection_log_evidence.csv")
+    selection = select_for_group(table.to_numpy())
+    published = [1.0436, 1.0650, 1.7208, 11.8358, 1.2906, 1.0442]
+    assert selection.counts == pytest.approx(published, abs=0.001)
+    assert selection.omnibus_risk == pytest.approx(0.002890, abs=0.001)
+    assert selection.protected_exceedance.max() == pytest.approx(0.9950, abs=0.001)

@@ -1,0 +1,136 @@
+"""Only what changed is refitted, and nothing that changed is served from the store."""
+
+import os
+import shutil
+
+import pytest
+
+from choicefit.fitting.records import Checks, TemperedFit
+from choicefit.pipeline import plan
+from choicefit.pipeline.folders import STORE
+from choicefit.pipeline.run import Run
+from helpers import all_tables, run, simulated_table, stored, study, study_keys, table
+
+PEOPLE = ["p1", "p2", "p3"]
+PLAIN, FORGETS = study_keys()["models"]
+FIT = TemperedFit(checks=Checks(status="ok", reason="", peak_masses=[1]), wbic=1 / 3)
+
+
+def to_fit(**changes):
+    return set(Run(study(**changes)).workload.tempered)
+
+
+def pairs(*models, people=PEOPLE):
+    return {(who, model) for who in people for model in models}
+
+
+@pytest.fixture
+def keys(small):
+    """Stands a placeholder in the store for each fit of the small study."""
+    first = Run(study()).workload.plan
+    found = [first.key("tempered", *pair) for pair in sorted(pairs("plain", "forgets"))]
+    for key in found:
+        STORE.write(key, FIT)
+    return found
+
+
+EVERYTHING = pairs("plain", "forgets")
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, set()),
+        ({"name": "other"}, set()),
+        ({"models": [FORGETS, PLAIN]}, set()),
+        ({"models": [PLAIN]}, set()),
+        ({"models__0__name": "renamed"}, set()),
+        ({"models__0__free": ["beta", "alpha"]}, set()),
+        ({"models__0__fixed": {"q_init": 0.95}}, set()),
+        ({"parameters__tau__prior__scale": 3}, set()),
+        ({"task__count_offset": 1, "task__reward_unit": 1, "fitting__wbic_mcse": 0.07}, set()),
+        ({"comparison__criterion": "evidence", "fitting__posterior": "all"}, set()),
+        ({"data__exclude_participants": "p2"}, set()),
+        (
+            {"models": [PLAIN, FORGETS, {"name": "new", "free": ["alpha", "beta", "tau"]}]},
+            pairs("new"),
+        ),
+        ({"parameters__alpha_f__prior__a": 3}, pairs("forgets")),
+        ({"parameters__alpha_f__fixed": 0.9}, pairs("plain")),
+        ({"models__1__fixed": {"q_init": 1}}, pairs("forgets")),
+        ({"task__reward_unit": 2}, EVERYTHING),
+        ({"task__arms": 4}, EVERYTHING),
+        ({"task__count_offset": 2}, EVERYTHING),
+        ({"seed": 2}, EVERYTHING),
+        ({"fitting__chains": 5}, EVERYTHING),
+        ({"fitting__draws": 999}, EVERYTHING),
+        ({"fitting__retries": 1}, EVERYTHING),
+        ({"fitting__wbic_mcse": 0.01}, EVERYTHING),
+        ({"fitting__keep_draws": True}, EVERYTHING),
+    ],
+)
+def test_a_changed_study_file(keys, changes, expected):
+    assert to_fit(**changes) == expected
+
+
+def test_changed_trials(keys):
+    os.utime("trials.csv")
+    assert to_fit() == set()
+    trials = simulated_table([*PEOPLE, "p0"]).reset_index(drop=True)
+    trials.loc[45, "reward"] += 1e-9
+    trials[::-1].to_csv("trials.csv", sep=";")
+    assert to_fit() == pairs("plain", "forgets", people=["p0", "p2"])
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("source_text", lambda _: "edited"), ("cmdstan_version", lambda: "3"), ("METHOD_REVISION", 0)],
+)
+def test_a_changed_method(keys, monkeypatch, name, value):
+    monkeypatch.setattr(plan, name, value)
+    assert to_fit() == EVERYTHING
+
+
+def test_the_key_covers_included_stan_files():
+    assert "q[choice] = state[choice]" in plan.source_text("fit")
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda t: b"", lambda t: t[:-9], lambda t: t.replace(b"0.333", b"0.334"), lambda t: b"[]"],
+)
+def test_a_damaged_fit_is_made_again(small, keys, damage):
+    (path,) = small.glob(f"results/.store/*/{keys[0]}.json")
+    path.write_bytes(damage(path.read_bytes()))
+    assert to_fit() == {("p1", "forgets")}
+
+
+def test_tables_follow_the_study_without_snakemakes_record(small):
+    run(small)
+    first, fits = all_tables(small), stored(small)
+
+    shutil.rmtree(small / ".snakemake")
+    run(small, parameters__alpha_f__prior__a=9, data__exclude_participants="p3")
+    before, after = (t.splitlines() for t in (first["fits.csv"], all_tables(small)["fits.csv"]))
+    assert [before[1], before[3]] == [after[1], after[3]]
+    assert before[2] != after[2]
+    assert set(table(small, "estimates").participant) == {"p1", "p2"}
+
+    shutil.rmtree(small / ".snakemake")
+    more_fits = stored(small)
+    run(small)
+    assert all_tables(small) == first
+    assert stored(small) == more_fits
+
+    assert f"Dropped {len(more_fits) - len(fits)} stored fits" in run(small, "prune").stdout
+    assert stored(small) == fits
+
+    for path in fits:
+        path.write_bytes(path.read_bytes()[:50])
+    run(small)
+    assert all_tables(small) == first
+    assert all(path.stat().st_size > 50 for path in fits)
+
+    run(small, "results/small/model_comparison.csv", models=[PLAIN])
+    assert table(small, "model_comparison").model.tolist() == ["plain"]
+    assert not (small / "results/small/estimates.csv").exists()
