@@ -1,0 +1,96 @@
+"""The study file's reference page, generated from its schema so that it cannot drift."""
+
+import inspect
+import json
+from pathlib import Path
+from typing import get_args
+
+from pydantic.fields import FieldInfo
+
+from choicefit.study import schema
+from choicefit.study.learner import PARAMETERS
+from choicefit.study.priors import FAMILIES, AnyPrior
+from choicefit.study.section import Section
+
+_INTRODUCTION = """\
+# The study file
+
+<!-- Generated from workflow/choicefit/study/ by `./run reference`. -->
+
+A study file is UTF-8 YAML, passed as `./run --configfile my.yaml`. Start from
+[config/config.yaml](../config/config.yaml), or from
+[config/zorowitz2023.yaml](../config/zorowitz2023.yaml), which maps a lab's own columns.
+
+- It is complete in itself, and inherits nothing from `config/config.yaml`.
+- Paths are relative to the working directory.
+- Unknown and repeated keys are errors. Messages count list entries from 1, as in `models[2]`.
+- Ids and labels stay as typed: `007` and `no` need no quotation marks.
+- `--config seed=2 name=second_seed` replaces top-level keys for one run.
+"""
+
+_SECTIONS: dict[str, type[Section]] = {
+    "Top level": schema.StudyFile,
+    "`data`": schema.Data,
+    "`data.columns`": schema.Columns,
+    "`task`": schema.Task,
+    "`parameters.<name>`": schema.ParameterDefaults,
+    "`models`, each entry": schema.Model,
+    "`fitting`": schema.Fitting,
+    "`comparison`": schema.Comparison,
+}
+
+
+def write_reference(path: Path) -> None:
+    path.write_text(reference_page(), encoding="utf-8")
+
+
+def reference_page() -> str:
+    parts = [_INTRODUCTION]
+    for title, section in _SECTIONS.items():
+        rows = [
+            [f"`{key}`", _default(field), (field.description or "") + _range(field)]
+            for key, field in section.model_fields.items()
+        ]
+        parts += [f"## {title}\n", _table(["key", "default", "meaning"], rows)]
+    parameters = [
+        [f"`{name}`", each.meaning, each.range_in_words, str(each.neutral).replace("None", "")]
+        for name, each in PARAMETERS.items()
+    ]
+    priors = [
+        [f"`{family}`", ", ".join(f"`{key}`" for key in [*prior.model_fields][1:]), _doc(prior)]
+        for family, prior in zip(FAMILIES, get_args(AnyPrior), strict=True)
+    ]
+    parts += ["## Parameters\n", _table(["name", "meaning", "range", "neutral value"], parameters)]
+    parts += [
+        "## Priors\n",
+        "Write a prior as `{dist: gamma, shape: 2, rate: 0.5}`. It must lie within its "
+        "parameter's range, and may be narrower.\n",
+        _table(["dist", "keys", "meaning"], priors),
+    ]
+    return "\n".join(parts)
+
+
+def _doc(section: type[Section]) -> str:
+    return inspect.getdoc(section) or ""
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if isinstance(field.default, Section) or field.default in (None, [], {}):
+        return ""
+    return f"`{json.dumps(field.default).strip('"')}`"
+
+
+def _range(field: FieldInfo) -> str:
+    limits = {
+        end: getattr(rule, end)
+        for rule in field.metadata
+        for end in ("ge", "le")
+        if hasattr(rule, end)
+    }
+    return f" From {limits['ge']:,} to {limits['le']:,}." if len(limits) == 2 else ""
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, ["---"] * len(header), *rows])
