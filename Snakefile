@@ -15,10 +15,10 @@ onstart:
 
 rule all:
     """Fit the study, and show its summary."""
-    localrule: True
     input:
         STUDY.tables(*COMPARISON_TABLES, *ESTIMATE_TABLES),
         summary=STUDY.summary,
+    localrule: True
     shell:
         "cat {input.summary:q}"
 

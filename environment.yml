@@ -17,7 +17,7 @@ dependencies:
       - pyyaml>=6
       - orjson>=3.10
       - pooch>=1.8
-      - python-calamine>=0.3
+      - python-calamine>=0.12
       - pyarrow>=17
       - h5netcdf[h5py]>=1.6
       - filelock>=3.16

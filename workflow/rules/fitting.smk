@@ -7,9 +7,9 @@ wildcard_constraints:
 
 rule compile:
     """Compile the Stan program, unless it is cached."""
-    localrule: True
     output:
         touch(STUDY.work / "compiled"),
+    localrule: True
     shell:
         "{COMMAND} compile"
 

@@ -48,7 +48,8 @@ def exceedance(counts: Floats) -> Floats:
 
     Frequencies are independent gammas over their sum, so the largest is the largest gamma.
     """
-    log_x = np.linspace(*np.log(special.gammaincinv(counts.max(), [1e-12, 1 - 1e-14])), 2001)
+    lowest, highest = special.gammaincinv(counts.max(), [1e-12, 1 - 1e-14])
+    log_x = np.linspace(np.log(lowest), np.log(highest), 2001)
     shapes, x = counts[:, None], np.exp(log_x)
     log_cdf = np.log(special.gammainc(shapes, x))
     log_density = shapes * log_x - x - special.gammaln(shapes)

@@ -4,6 +4,7 @@ Nothing is read until a rule asks, as every cluster job parses the Snakefile aga
 """
 
 import shutil
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -56,7 +57,7 @@ class Run:
             shutil.rmtree(self.folder.work)
         self.folder.work.mkdir()
         save_trials(self.workload.dataset, self.folder.trials)
-        batches = {
+        batches: dict[Stage, Sequence[object]] = {
             "tempered": dealt(self.workload.tempered, cores),
             "posterior": dealt(self.workload.posterior, cores),
         }

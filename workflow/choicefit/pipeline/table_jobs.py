@@ -38,7 +38,7 @@ def estimate_parameters(folder: StudyFolder) -> None:
     if plan.study.fitting.keep_draws:
         index = [*_draws(plan, "tempered", tempered), *_draws(plan, "posterior", posterior)]
         columns = ["participant", "model", "stage", "peak", "mass", "file"]
-        write_table(*folder.tables("draws"), pd.DataFrame(index, columns=columns))
+        write_table(folder.tables("draws")[0], pd.DataFrame(index, columns=columns))
     text = summary(plan.study, comparison, demonstrator, posterior, folder.path)
     write_whole(folder.summary, text.encode())
     write_whole(folder.record, folder.plan.read_bytes())  # last: it says that the rest is whole

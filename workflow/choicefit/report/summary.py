@@ -72,7 +72,7 @@ def _remarks(comparison: Comparison) -> list[str]:
         remarks.append(f"Choosing at random would score {people['chance'].sum():.1f}.")
     if guessers := list(people["participant"][~people["better_than_chance"]]):
         remarks.append(
-            f"No model beats chance for {counted(len(guessers), 'participant')}: {listed(guessers)}."
+            f"No model beats chance for {len(guessers):,} of the people: {listed(guessers)}."
         )
     if len(far := fits[fits["wbic_far_from_evidence"]]):
         remarks.append(

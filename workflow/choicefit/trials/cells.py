@@ -124,7 +124,8 @@ class _Reader:
         for who in sorted(self._unwanted_people - set(self._cells.excluded)):
             self._problems.add(
                 "unknown ids",
-                f"data.exclude_participants: nobody has the id {quoted(who)}. Correct or remove it.",
+                f"data.exclude_participants: nobody has the id {quoted(who)}. "
+                "Correct or remove it.",
             )
         for key, values in self._unwanted_values.items():
             for value in sorted(

@@ -38,13 +38,13 @@ def read_dataset(data: Data, task: Task) -> Dataset:
     participants, excluded, missed, rewarded = {}, dict(cells.excluded), 0, []
     for who, rows in _rows_by_participant(cells).items():
         played = values.choice[rows] != 0
-        n_scored = np.count_nonzero(played & ~values.forced[rows])
+        n_scored = int((played & ~values.forced[rows]).sum())
         if n_scored < (data.min_trials or FEWEST_TRIALS):
             excluded[who] = f"{n_scored} scored trials, fewer than data.min_trials"
             if data.min_trials is None:
                 problems.add("people with too few trials", _too_few(who, n_scored, cells, rows))
             continue
-        missed += np.count_nonzero(~played)
+        missed += int((~played).sum())
         resets = bool(task.reset_between_blocks)
         # A missed trial still shows a repeat, but only where it has a number.
         rows = rows[played | ~np.isnan(values.trial[rows])]
@@ -57,7 +57,7 @@ def read_dataset(data: Data, task: Task) -> Dataset:
     elif not problems:
         problems.add("empty studies", "data.min_trials leaves nobody in. Lower it.")
     problems.raise_if_any()
-    return Dataset(participants, by_id(excluded), int(missed), cells.files)
+    return Dataset(participants, by_id(excluded), missed, cells.files)
 
 
 def by_id[Value](people: dict[str, Value]) -> dict[str, Value]:

@@ -6,7 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook
 
 from choicefit.errors import DataError
 from choicefit.study.labels import label_key
@@ -66,7 +68,6 @@ def _text_table(path: Path, encoding: str, wanted: Wanted) -> Table:
 
 
 def _lines(path: Path, encoding: str) -> Iterator[str]:
-    file: TextIO
     with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding, newline="") as file:
         try:
             yield from file
@@ -87,14 +88,12 @@ def _holds_trials(text: str, separator: str, positions: dict[str, int]) -> bool:
 
 
 def _workbook_table(path: Path, sheet_name: str | None, wanted: Wanted) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
-
     try:
         book = CalamineWorkbook.from_path(path)
         if sheet_name not in (None, *book.sheet_names):
             raise DataError(f"data.sheet: {path} has the sheets {', '.join(book.sheet_names)}.")
         sheets = {
-            name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) or [[]]
+            name: _sheet_rows(book, name, has_merges=path.suffix.lower() != ".ods")
             for name in ([sheet_name] if sheet_name else book.sheet_names)
         }
     except CalamineError as error:
@@ -112,8 +111,18 @@ def _workbook_table(path: Path, sheet_name: str | None, wanted: Wanted) -> Table
     return Table(positions, header, _typed_rows(iter(sheets[name][at + 1 :]), at + 2, positions))
 
 
+def _sheet_rows(book: CalamineWorkbook, name: str, has_merges: bool) -> list[list[Any]]:
+    """A cell merged down a column, such as an id beside its trials, counts on each of its rows."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+    rows = sheet.to_python(skip_empty_area=False) or [[]]
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if has_merges else []:
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
+
+
 def _parquet_table(path: Path, wanted: Wanted) -> Table:
-    from pyarrow import ArrowException, parquet
+    from pyarrow import ArrowException, parquet  # slow to import
 
     def unreadable(error: Exception) -> DataError:
         return DataError(f"{path} cannot be read as Parquet ({error}). Save it again.")

@@ -55,7 +55,7 @@ def in_order_of_play(
 
 
 def _are_together(labels: NDArray[np.int32]) -> bool:
-    return np.count_nonzero(np.diff(labels)) + 1 == len(np.unique(labels))
+    return int(np.count_nonzero(np.diff(labels))) + 1 == len(np.unique(labels))
 
 
 def _note_repeats(who: str, rows: Rows, cells: Cells, values: Values, problems: Problems) -> None:

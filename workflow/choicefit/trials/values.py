@@ -71,10 +71,10 @@ def _parse_column(
             by_code[code] = parse(text)
         except _CellError as fault:
             faults[code] = str(fault)
-    values = by_code[column.codes]
+    values: Floats = by_code[column.codes]
     rows = np.flatnonzero(np.isnan(values) & needed)
     codes, firsts, counts = np.unique(column.codes[rows], return_index=True, return_counts=True)
-    for code, row, count in zip(codes, rows[firsts], counts, strict=True):
+    for code, row, count in zip(codes.tolist(), rows[firsts].tolist(), counts, strict=True):
         also = f" (and {count - 1:,} more like it)" if count > 1 else ""
         message = f"{cells.place(row)}{also}: {name} {quoted(texts[code])} {faults[code]}"
         problems.add(f"faulty {name} values", message)
