@@ -211,7 +211,7 @@ def test_trial_numbers_may_run_on_restart_or_be_absent(here, keys):
 @pytest.mark.parametrize(
     ("rewards", "keys", "expected"),
     [
-        (["TRUE", "false", "1"], {}, [1, 0, 1]),
+        (["TRUE", "false", "\N{FULLWIDTH DIGIT ONE}"], {}, [1, 0, 1]),
         (["1,250", "0,5", "\N{MINUS SIGN}2"], {}, [1.25, 0.5, -2]),
         (["1,250", "2", "3"], {"decimal": "point"}, [1250, 2, 3]),
         (["1.250", "2", "3"], {"decimal": "comma"}, [1250, 2, 3]),

@@ -56,7 +56,8 @@ class Host:
     def print_overview(self, _wildcards: object) -> list[Path]:
         """An input function, as a job would bury its message under Snakemake's report."""
         with plain_errors():
-            print(overview(self._run.workload, self._workflow.resource_settings.cores or 1))
+            text = overview(self._run.workload, self._workflow.resource_settings.cores or 1)
+        sys.stdout.buffer.write(f"{text}\n".encode())  # as the summary is, whatever the locale
         return []
 
     def start(self) -> None:

@@ -13,9 +13,14 @@ def plain_text(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.strip())
 
 
+def folded(cell: str) -> str:
+    """In lower case, and with full-width digits and the like as plain ones."""
+    return unicodedata.normalize("NFKC", cell).strip().casefold().replace("\N{MINUS SIGN}", "-")
+
+
 def label_key(cell: str) -> str:
     """One key for "3" and "3.0", for "Left" and "left", and for "TRUE" and "1"."""
-    text = plain_text(cell).casefold().replace("\N{MINUS SIGN}", "-")
+    text = folded(cell)
     if number := _WHOLE_NUMBER.fullmatch(text):
         return "".join(number.groups())
     return _TRUTH.get(text, text)

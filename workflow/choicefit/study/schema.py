@@ -5,6 +5,7 @@ import re
 from typing import Annotated, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     NonNegativeInt,
     PositiveFloat,
@@ -18,7 +19,7 @@ from pydantic import (
 from choicefit.limits import MAX_ARMS, MAX_MODELS
 from choicefit.study.labels import label_key
 from choicefit.study.priors import Prior
-from choicefit.study.section import OneOrMore, Section, Text
+from choicefit.study.section import OneOrMore, Section, Text, as_list
 
 FEWEST_TRIALS = 3  # below this, WBIC's power 1 / log(n) exceeds 1
 
@@ -70,7 +71,7 @@ class Columns(Section):
 class Data(Section):
     """Where the trials are and how they are laid out."""
 
-    path: Annotated[OneOrMore, Field(min_length=1)]
+    path: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
     """A file, a glob, a list of these, or one http(s) address."""
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
     """The file's checksum. Required with an address."""

@@ -2,7 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints
+
+from choicefit.study.labels import plain_text
 
 
 class Section(BaseModel):
@@ -18,9 +20,11 @@ class Section(BaseModel):
     )
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-OneOrMore = Annotated[list[Text], BeforeValidator(_as_list)]
+Text = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(plain_text)
+]
+OneOrMore = Annotated[list[Text], BeforeValidator(as_list)]

@@ -82,7 +82,7 @@ class _Reader:
         self._data, self._problems = data, problems
         self._cells, self._wanted = Cells(), Wanted.by(data)
         self._trials_of = Counter[str]()
-        self._unwanted_people = set(map(plain_text, data.exclude_participants))
+        self._unwanted_people = set(data.exclude_participants)
         self._unwanted_values = {
             filter_key(column): set(map(label_key, values))
             for column, values in data.exclude_rows.items()

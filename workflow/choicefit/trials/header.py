@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from choicefit.errors import DataError
-from choicefit.study.labels import plain_text
+from choicefit.study.labels import folded
 from choicefit.study.schema import Data
 from choicefit.trials.problems import quoted
 
@@ -13,7 +13,7 @@ ROWS_ABOVE_HEADER = 100
 
 
 def header_key(cell: str) -> str:
-    return " ".join(plain_text(cell).casefold().split())
+    return " ".join(folded(cell).split())
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,11 @@ import math
 import re
 from collections.abc import Iterable
 
-from choicefit.study.labels import label_key
+from choicefit.study.labels import folded, label_key
 
 _NUMBER = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[+-]?\d+)?", re.ASCII)
 _MAYBE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
-_GROUPED = re.compile(
-    r"[+-]?[1-9]\d{0,2}([., \u00a0\u202f'])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII
-)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII)
 
 
 class AmbiguousNumberError(ValueError):
@@ -19,7 +17,7 @@ class AmbiguousNumberError(ValueError):
 
 def decimal_mark(texts: Iterable[str], in_semicolon_file: bool) -> str | None:
     """The mark that the unambiguous numbers use, or None if that leaves it open."""
-    plain = [text for text in map(_tidy, texts) if not _MAYBE_THOUSANDS.fullmatch(text)]
+    plain = [text for text in map(folded, texts) if not _MAYBE_THOUSANDS.fullmatch(text)]
     marks = {mark for mark in ".," if any(mark in t and _NUMBER.fullmatch(t) for t in plain)}
     if not marks and not in_semicolon_file:
         return "."
@@ -28,7 +26,7 @@ def decimal_mark(texts: Iterable[str], in_semicolon_file: bool) -> str | None:
 
 def parse_number(text: str, mark: str | None, mark_is_stated: bool) -> float:
     """Only the study file's word makes the mark in 1,250 a separator of thousands."""
-    text = _tidy(text)
+    text = folded(text)
     if doubtful := _MAYBE_THOUSANDS.fullmatch(text):
         if doubtful[1] != mark:
             if not mark_is_stated:
@@ -41,7 +39,3 @@ def parse_number(text: str, mark: str | None, mark_is_stated: bool) -> float:
     if not math.isfinite(number := float(text.replace(",", "."))):
         raise ValueError
     return number
-
-
-def _tidy(text: str) -> str:
-    return text.strip().lower().replace("\N{MINUS SIGN}", "-")

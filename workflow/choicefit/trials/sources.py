@@ -30,7 +30,7 @@ def checksum(path: Path) -> str:
 
 def id_from_file_name(path: Path, pattern: str) -> str:
     """The pattern may cover the name with or without its extension."""
-    expression = re.escape(plain_text(pattern)).replace(r"\{id\}", "(.+?)").replace(r"\*", ".*")
+    expression = re.escape(pattern).replace(r"\{id\}", "(.+?)").replace(r"\*", ".*")
     for name in (path.stem, path.name):
         if match := re.fullmatch(expression, plain_text(name)):
             return match[1]
