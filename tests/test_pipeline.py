@@ -8,6 +8,7 @@ import arviz_stats
 import pytest
 import xarray
 
+from choicefit import cli
 from choicefit.files import PROJECT
 from choicefit.fitting import fit
 from choicefit.pipeline import fit_jobs, table_jobs
@@ -114,8 +115,26 @@ def test_faults_end_with_a_message_alone(small, targets, changes, words):
 def test_config_on_the_command_line_is_applied_or_refused(small):
     run(small, "check")
     start = [*SNAKEMAKE, "check", "--cores", "1", "--configfile", "study.yaml", "--config"]
-    assert b"Study 2" in subprocess.run([*start, "name=2"], capture_output=True).stdout
+    assert b"Study b" in subprocess.run([*start, "name=b"], capture_output=True).stdout
+    assert b"as a number" in subprocess.run([*start, "name=007"], capture_output=True).stderr
     assert b"sead: unknown key" in subprocess.run([*start, "sead=2"], capture_output=True).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("--configfile absent.yaml", "there is no study file absent.yaml"),
+        ("--configfile tabs.yaml", "tabs.yaml, line 2: not valid YAML"),
+        ("--configfile tabs.yaml check", "Put targets such as check before it"),
+        ("check tabs.yaml", "--configfile tabs.yaml"),
+        ("--config tabs.yaml", "--configfile tabs.yaml"),
+    ],
+)
+def test_slips_on_the_command_line(here, capsys, arguments, words):
+    (here / "tabs.yaml").write_text("task:\n\tarms: 3\n")
+    with pytest.raises(SystemExit):
+        cli.main(arguments.split())
+    assert words in capsys.readouterr().err
 
 
 def test_one_persons_error_does_not_stop_the_others(small, monkeypatch):

@@ -160,6 +160,32 @@ def test_one_file_each_with_the_id_in_its_name(here):
     assert content(read(data=data, **RESETS)) == content(read_table(table, **RESETS))
 
 
+@pytest.mark.parametrize("keys", [RESETS, RUNS_ON])
+def test_one_file_for_each_block(here, keys):
+    table = clean_table(ids=["007", "b"])
+    for (who, block), rows in table.groupby(["participant", "block"]):
+        rows.drop(columns=["participant", "block"]).to_csv(f"{who}_run{block}.csv", index=False)
+    data = {"path": "*_run*.csv", "participant_from_file_name": "{id}_run{block}"}
+    assert content(read(data=data, **keys)) == content(read_table(table, **keys))
+
+
+@pytest.mark.parametrize(
+    "rule", [{"include_rows": {"task": "Choice"}}, {"exclude_rows": {"task": ""}}]
+)
+def test_rows_that_are_not_trials(here, rule):
+    text = """participant,trial,choice,reward,task,block_hint
+        a,,,,choice,
+        a,1,2,1,choice,
+        a,2,space,,,
+        a,3,,,choice,
+        a,4,1,0,choice,
+        a,5,3,1,choice,
+        END OF FILE"""
+    dataset = read_text(text, data={"path": "trials.csv", "columns": {"block": None}, **rule})
+    assert dataset.participants["a"].choice.tolist() == [2, 1, 3]
+    assert (dataset.missed_trials, dataset.ignored_columns) == (1, ["block_hint"])
+
+
 def test_files_pasted_together(here):
     parts = [rows.to_csv(index=False) for _, rows in clean_table().groupby("participant")]
     pasted = content(read_text("\ufeff".join(parts), **RESETS))

@@ -134,3 +134,4 @@ def test_tables_follow_the_study_without_snakemakes_record(small):
     run(small, "results/small/model_comparison.csv", models=[PLAIN])
     assert table(small, "model_comparison").model.tolist() == ["plain"]
     assert not (small / "results/small/estimates.csv").exists()
+    assert all_tables(small, "small/.previous") == first

@@ -34,6 +34,14 @@ def blocks(*pairs):
     [
         (GOOD + "a,4,0,1\n", {}, r'trials.csv, line 5: choice "0" is not one of .* task.arms'),
         ("Title\n\n" + GOOD + "\na,4,9,1\n", {}, 'line 8: choice "9"'),
+        (GOOD.replace("3,3", "3,0"), {}, "line 4: .* seem to count from 0"),
+        (GOOD + "a,4,1,-999\n", {}, "line 5: .* a code for a missing reward"),
+        (GOOD.replace("reward", "reward,Block_Nr"), {}, '"Block_Nr" may be the block column'),
+        (
+            GOOD.replace("reward", "reward,is_forced"),
+            {},
+            "data.columns.forced, or set that to null",
+        ),
         (GOOD + "a,4,1.5,1\n", {}, 'line 5: choice "1.5"'),
         (GOOD + "a,2,1,1\n", {}, r'line 5: participant "a" repeats trial 2 of trials.csv, line 3'),
         (GOOD + "a,2,,\n", {}, "line 5: .* repeats trial 2"),
@@ -64,7 +72,7 @@ def blocks(*pairs):
         (GOOD, {"data__path": "nowhere*.csv"}, "no file matches nowhere"),
         (GOOD, {"data__path": "."}, "is a folder"),
         (GOOD, {"data__sha256": "0" * 64}, "trials.csv has SHA-256"),
-        (GOOD, {"data__exclude_participants": "A"}, 'nobody has the id "A"'),
+        (GOOD, {"data__exclude_participants": "A"}, 'exclude_participants: no row has "A"'),
         (GOOD, {"data__exclude_rows": {"trial": "9"}}, 'data.exclude_rows.trial: no row has "9"'),
         (GOOD, {"data__participant_from_file_name": "sub-{id}"}, "its name does not fit"),
         (GOOD, {"data__min_trials": 9}, "leaves nobody in"),

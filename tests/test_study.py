@@ -49,6 +49,8 @@ NORMAL = {"dist": "normal", "mean": 0, "sd": 1}
         ({"parameters__q_init": {}}, "parameters.q_init.fixed: is needed"),
         ({"parameters__beta": {}}, "parameters.beta.prior: is needed"),
         ({"parameters__gamma": {}}, 'parameters.gamma: "gamma" is not a parameter'),
+        ({"models": [PLAIN, PLAIN | {"name": "b"}]}, 'models[2]: "b" is the same model as "a"'),
+        ({"parameters__beta__prior": {"dist": "gamma", "shape": 2, "scale": 3}}, "1 / scale"),
         ({"name": "../up"}, "name: names a folder"),
         ({"name": ".store"}, "name: names a folder"),
         ({"fitting__chains": 2}, "fitting.chains: must be greater than or equal to 4"),

@@ -7,10 +7,11 @@ import tempfile
 from pathlib import Path
 
 from choicefit.errors import plain_errors
-from choicefit.pipeline.folders import StudyFolder
 
 
 def run_step(arguments: list[str]) -> None:
+    from choicefit.pipeline.folders import StudyFolder
+
     match arguments:
         case ["compile"]:
             from choicefit.stan.build import compiled
@@ -47,7 +48,7 @@ def run_step(arguments: list[str]) -> None:
 def _stop(number: int, _frame: object) -> None:
     """Unwinding ends the Stan child and removes temporary files. A second signal must wait."""
     for stop in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(stop, signal.SIG_IGN)
+        signal.signal(stop, lambda *_: None)
     raise SystemExit(128 + number)
 
 

@@ -12,6 +12,7 @@ data:
   columns: {block: run, trial: null, choice: key, reward: points, forced: cued}
   participant_from_file_name: "sub-{id}"
   missed: [-1]
+  include_rows: {task: choice}
   exclude_rows: {phase: practice}
   exclude_participants: [007]
   min_trials: 10

@@ -1,12 +1,11 @@
 """What a reader should know before quoting the winner, in plain words."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from choicefit.comparison.ranking import decisive_people
+from choicefit.words import listed
 
 CRITERION_NAMES = {"wbic": "WBIC", "evidence": "the evidence"}
 
@@ -43,11 +42,6 @@ def caveats(
             f"the commonest (pxp {votes['pxp'].max():.2f})."
         )
     return found
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
 
 
 def _too_close(rivals: pd.DataFrame, n_people: int) -> list[str]:

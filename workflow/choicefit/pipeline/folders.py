@@ -30,7 +30,12 @@ class StudyFolder:
     @property
     def outputs(self) -> list[Path]:
         tables = self.tables(*COMPARISON_TABLES, *ESTIMATE_TABLES, "draws")
-        return [*tables, self.record, self.summary]
+        return [self.record, *tables, self.summary]
+
+    @property
+    def previous(self) -> Path:
+        """The outputs of the finished run before this one."""
+        return self.path / ".previous"
 
     @property
     def lock(self) -> Path:

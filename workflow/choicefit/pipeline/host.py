@@ -15,13 +15,13 @@ from typing import Any
 
 import psutil
 
-from choicefit.errors import StudyError, plain_errors
+from choicefit.errors import plain_errors
 from choicefit.files import PROJECT
 from choicefit.pipeline.plan import Stage
 from choicefit.pipeline.progress import show_progress
 from choicefit.pipeline.run import Run
-from choicefit.report.overview import overview
-from choicefit.study.load import load_study
+from choicefit.report.overview import overview, what_was_read
+from choicefit.study.load import load_study, only_study_file
 
 COMMAND = f"{shlex.quote(sys.executable)} -P -m choicefit"
 
@@ -33,10 +33,8 @@ class Host:
         self._hide_job_chatter()
         with plain_errors():
             # Snakemake's merged `config` is not used: a study inherits nothing.
-            files = workflow.config_settings.configfiles or [PROJECT / "config/config.yaml"]
-            if len(files) > 1:
-                raise StudyError("--configfile takes one study file. Put targets before it.")
-            self._run = Run(load_study(_shortest(files[0]), workflow.config_settings.config))
+            path = _shortest(only_study_file(workflow.config_settings.configfiles))
+            self._run = Run(load_study(path, workflow.config_settings.config))
         self.folder = self._run.folder
 
     def finished(self, stage: Stage) -> Callable[[object], list[Path]]:
@@ -63,8 +61,9 @@ class Host:
     def start(self) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, _stop_jobs)
-        self._run.remove_stale_results()
         if self._run.has_work:
+            self._run.set_aside_old_results()
+            print(what_was_read(self._run.workload), end="\n\n", file=sys.stderr)
             show_progress(self.folder, self._run.workload)
 
     def _hide_job_chatter(self) -> None:

@@ -71,11 +71,16 @@ class Run:
         pattern = self.folder.batch(stage, "*").name
         return sorted(batch.with_suffix(".done") for batch in self.folder.work.glob(pattern))
 
-    def remove_stale_results(self) -> None:
-        """So that an interrupted run leaves no old table beside new ones."""
-        if self.has_work:
-            for path in (*self.folder.outputs, *self.folder.path.glob(f".*{PARTIAL_SUFFIX}")):
-                path.unlink(missing_ok=True)
+    def set_aside_old_results(self) -> None:
+        """An interrupted run then leaves no old table beside new ones, and has lost none."""
+        folder = self.folder
+        if folder.record.exists():
+            shutil.rmtree(folder.previous, ignore_errors=True)
+            folder.previous.mkdir()
+            for path in filter(Path.exists, folder.outputs):
+                path.rename(folder.previous / path.name)
+        for path in (*folder.outputs, *folder.path.glob(f".*{PARTIAL_SUFFIX}")):
+            path.unlink(missing_ok=True)
 
     def _is_up_to_date(self, plan: bytes) -> bool:
         """Rests on content alone, not on times or on Snakemake's own record."""

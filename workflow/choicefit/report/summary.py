@@ -4,13 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from choicefit.comparison.caveats import CRITERION_NAMES, listed
+from choicefit.comparison.caveats import CRITERION_NAMES
 from choicefit.comparison.comparison import Comparison
 from choicefit.comparison.fits import FAR_FROM_EVIDENCE
 from choicefit.fitting.records import PosteriorFit
-from choicefit.report.text import aligned, bullets, counted, page, title
+from choicefit.report.text import aligned, bullets, page, title
 from choicefit.study.learner import PARAMETERS
 from choicefit.study.schema import StudyFile
+from choicefit.words import counted, listed
 
 _TROUBLES_SHOWN = 12
 
@@ -96,11 +97,12 @@ def _families(table: pd.DataFrame) -> str:
         "best for": _cells(table["n_best"], "d"),
         "pxp": _cells(table["pxp"], ".2f"),
         "": [
-            "" if balanced else "(the families differ in more than this)"
+            "" if balanced else "(mixed with what else these models free)"
             for balanced in table["balanced"]
         ],
     }
-    return f"Models that free a parameter, against those that fix it\n{_grid(columns)}"
+    heading = "Models that free a parameter, against those that fix it (a gain favours free)"
+    return f"{heading}\n{_grid(columns)}"
 
 
 def _demonstrator(table: pd.DataFrame) -> str:
@@ -130,7 +132,7 @@ def _troubles(fits: pd.DataFrame, posterior: dict[tuple[str, str], PosteriorFit]
     ]
     total = counted(len(fits) + len(posterior), "fit")
     if not troubles:
-        return f"Convergence: all {total} are ok."
+        return f"Convergence: all {total} are ok ({len(posterior):,} of them for intervals)."
     shown = sorted(troubles)[:_TROUBLES_SHOWN]
     if hidden := len(troubles) - len(shown):
         shown.append(f"{hidden:,} more: see the status in fits.csv and estimates.csv")

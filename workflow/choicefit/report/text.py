@@ -10,10 +10,6 @@ def title(study: StudyFile) -> str:
     return f"Study {study.name}" + " (SIMULATED data)" * study.data.simulated
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """The first column to the left, and the others to the right."""
     lines = [header, *rows]

@@ -1,6 +1,6 @@
 """Read a study file into a checked study, or say everything that is wrong with it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -10,8 +10,9 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from choicefit.errors import StudyError
+from choicefit.files import PROJECT
 from choicefit.study.priors import FAMILIES, AnyPrior
-from choicefit.study.resolve import study_problems, submodel, suggestion
+from choicefit.study.resolve import duplicate_models, study_problems, submodel, suggestion
 from choicefit.study.schema import StudyFile
 from choicefit.study.section import Section
 from choicefit.study.submodel import SubModel
@@ -44,15 +45,23 @@ class _TextLoader(yaml.SafeLoader):
         return node
 
 
+def only_study_file(configfiles: Sequence[Path]) -> Path:
+    if len(configfiles) > 1:
+        raise StudyError("--configfile takes one study file. Put targets such as check before it.")
+    return configfiles[0] if configfiles else PROJECT / "config/config.yaml"
+
+
 def load_study(path: Path, overrides: Mapping[str, object] | None = None) -> Study:
     """`overrides` replace top-level keys, as Snakemake's --config does."""
+    if not isinstance((overrides or {}).get("name", ""), str):
+        raise StudyError("--config name: Snakemake read it as a number. Start it with a letter.")
     return checked_study(read_keys(path) | dict(overrides or {}), str(path))
 
 
 def checked_study(keys: Mapping[str, object], origin: str) -> Study:
     try:
         file = StudyFile.model_validate(keys)
-        problems = list(dict.fromkeys(study_problems(file)))
+        problems = list(dict.fromkeys(study_problems(file))) or list(duplicate_models(file))
     except ValidationError as error:
         problems = list(_schema_problems(error.errors()))
     if problems:
@@ -63,11 +72,16 @@ def checked_study(keys: Mapping[str, object], origin: str) -> Study:
 def read_keys(path: Path) -> dict[str, Any]:
     try:
         keys = yaml.load(path.read_text(encoding="utf-8"), _TextLoader)
+    except FileNotFoundError:
+        raise StudyError(f"there is no study file {path}. Paths start from {Path.cwd()}.") from None
     except UnicodeDecodeError:
         raise StudyError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else "?"
-        raise StudyError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
+        lines = sorted({m.line + 1 for m in (error.context_mark, error.problem_mark) if m})
+        raise StudyError(
+            f"{path}, line {' to '.join(map(str, lines))}: not valid YAML: {error.problem}. "
+            "Indent evenly with spaces, and put 'quotes' around a value that holds *, { or \\."
+        ) from None
     except yaml.YAMLError as error:
         raise StudyError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(keys, dict):
@@ -78,7 +92,7 @@ def read_keys(path: Path) -> dict[str, Any]:
 def _schema_problems(errors: list[ErrorDetails]) -> Iterator[str]:
     """A misspelt key is one problem, not an unknown key and a missing one."""
     advice = {
-        error["loc"]: suggestion(str(error["loc"][-1]), _keys_at(error["loc"][:-1]))
+        error["loc"]: _advice_on_unknown(error["loc"])
         for error in errors
         if error["type"] == "extra_forbidden"
     }
@@ -92,6 +106,13 @@ def _schema_problems(errors: list[ErrorDetails]) -> Iterator[str]:
             yield f"{key}: is required."
 
 
+def _advice_on_unknown(place: tuple[int | str, ...]) -> str:
+    keys = _keys_at(place[:-1])
+    if place[-1] == "scale" and "rate" in keys:
+        return 'Give "rate" instead, which is 1 / scale.'
+    return suggestion(str(place[-1]), keys)
+
+
 def _in_words(error: ErrorDetails) -> str:
     value = error["input"]
     if error["type"] in ("union_tag_invalid", "union_tag_not_found"):
@@ -102,6 +123,8 @@ def _in_words(error: ErrorDetails) -> str:
         return "has no value. Give one, or remove the key"
     if error["type"] in ("model_type", "model_attributes_type", "dict_type"):
         return 'must hold keys, each written as "key: value"'
+    if error["type"] == "string_type" and isinstance(value, dict):
+        return "must be text. Put 'quotes' around it"
     message = error["msg"].replace("Input should", "must").partition(", unable to")[0]
     return f'{message}, not "{value}"' if isinstance(value, str) else message
 

@@ -48,7 +48,11 @@ def reference_page() -> str:
     parts = [_INTRODUCTION]
     for title, section in _SECTIONS.items():
         rows = [
-            [f"`{key}`", _default(field), (field.description or "") + _range(field)]
+            [
+                f"`{key}`",
+                _default(field),
+                (field.description or "").replace("\n", " ") + _range(field),
+            ]
             for key, field in section.model_fields.items()
         ]
         parts += [f"## {title}\n", _table(["key", "default", "meaning"], rows)]

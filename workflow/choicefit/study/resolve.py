@@ -52,6 +52,15 @@ def study_problems(study: StudyFile) -> Iterator[str]:
             yield f'data.missed: "{code}" is also an arm. Remove it here or from task.arms.'
 
 
+def duplicate_models(study: StudyFile) -> Iterator[str]:
+    """Two copies of one model would split its support."""
+    first_name: dict[str, str] = {}
+    for place, model in enumerate(study.models, 1):
+        first = first_name.setdefault(submodel(study, model).model_dump_json(), model.name)
+        if first != model.name:
+            yield f'models[{place}]: "{model.name}" is the same model as "{first}". Remove one.'
+
+
 def _prior(study: StudyFile, model: Model, name: str) -> AnyPrior | None:
     return model.priors.get(name, study.parameters.get(name, ParameterDefaults()).prior)
 

@@ -5,7 +5,6 @@ import re
 from typing import Annotated, Literal, Self
 
 from pydantic import (
-    BeforeValidator,
     Field,
     NonNegativeInt,
     PositiveFloat,
@@ -19,7 +18,7 @@ from pydantic import (
 from choicefit.limits import MAX_ARMS, MAX_MODELS
 from choicefit.study.labels import label_key
 from choicefit.study.priors import Prior
-from choicefit.study.section import OneOrMore, Section, Text, as_list
+from choicefit.study.section import OneOrMore, Section, Text, Texts
 
 FEWEST_TRIALS = 3  # below this, WBIC's power 1 / log(n) exceeds 1
 
@@ -71,7 +70,7 @@ class Columns(Section):
 class Data(Section):
     """Where the trials are and how they are laid out."""
 
-    path: Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
+    path: Texts
     """A file, a glob, a list of these, or one http(s) address."""
     sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
     """The file's checksum. Required with an address."""
@@ -86,11 +85,14 @@ class Data(Section):
     columns: Columns = Columns()
     """See below."""
     participant_from_file_name: Text | None = None
-    """Take ids from the files' names, less their extensions: `"{id}"`, `"sub-{id}_*"`."""
+    """Take ids from the files' names, less their extensions: `"{id}"`, `"sub-{id}_*"`. With a
+    file for each block: `"sub-{id}_run-{block}"`."""
     missed: OneOrMore = []
     """Codes in the choice column for a missed trial, besides blank and NA."""
-    exclude_rows: dict[Text, OneOrMore] = {}
-    """Leave out the rows with these values in these columns: `{phase: [practice]}`."""
+    include_rows: dict[Text, Texts] = {}
+    """Keep only the rows with one of these values in each of these columns: `{task: choice}`."""
+    exclude_rows: dict[Text, Texts] = {}
+    """Leave out the rows with these values: `{phase: [practice]}`. `""` matches an empty cell."""
     exclude_participants: OneOrMore = []
     """Ids to leave out."""
     min_trials: Annotated[int, Field(ge=FEWEST_TRIALS)] | None = None
@@ -99,6 +101,12 @@ class Data(Section):
     @property
     def is_address(self) -> bool:
         return any(re.match("https?://", path, re.IGNORECASE) for path in self.path)
+
+    @property
+    def in_file_name(self) -> list[str]:
+        """Our columns that come from a file's name."""
+        fields = {"participant": "{id}", "block": "{block}"}
+        return [name for name in fields if fields[name] in (self.participant_from_file_name or "")]
 
     @field_validator("encoding")
     @classmethod
@@ -112,8 +120,8 @@ class Data(Section):
     @field_validator("participant_from_file_name")
     @classmethod
     def _check_pattern(cls, pattern: str | None) -> str | None:
-        if pattern is not None and pattern.count("{id}") != 1:
-            raise ValueError('must hold {id} once, as in "sub-{id}_task"')
+        if pattern is not None and (pattern.count("{id}") != 1 or pattern.count("{block}") > 1):
+            raise ValueError('must hold {id} once, and may hold {block} once: "sub-{id}_{block}"')
         return pattern
 
     @model_validator(mode="after")
@@ -122,8 +130,11 @@ class Data(Section):
             raise ValueError("an address or a sha256 goes with one path only")
         if self.is_address and not self.sha256:
             raise ValueError("an address needs sha256, the checksum of the file")
-        if self.participant_from_file_name and "participant" in self.columns.model_fields_set:
-            raise ValueError("give participant_from_file_name or columns.participant, not both")
+        for name in self.in_file_name:
+            if name in self.columns.model_fields_set:
+                raise ValueError(
+                    f"participant_from_file_name gives the {name}: remove columns.{name}"
+                )
         return self
 
 
@@ -140,6 +151,12 @@ class Task(Section):
     """Whether learning starts afresh in each block. Required if the data have blocks."""
     count_offset: PositiveFloat = 1
     """Added to an arm's number of earlier choices in the uncertainty bonus."""
+
+    @property
+    def arms_in_brief(self) -> str:
+        return ", ".join(
+            self.arms if len(self.arms) <= 8 else [*self.arms[:2], "...", self.arms[-1]]
+        )
 
     @field_validator("arms", mode="before")
     @classmethod

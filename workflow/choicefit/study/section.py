@@ -2,7 +2,14 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+)
 
 from choicefit.study.labels import plain_text
 
@@ -20,11 +27,13 @@ class Section(BaseModel):
     )
 
 
-def as_list(value: object) -> object:
+def _as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(plain_text)
 ]
-OneOrMore = Annotated[list[Text], BeforeValidator(as_list)]
+OneOrMore = Annotated[list[Text], BeforeValidator(_as_list)]
+Texts = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
+"""Exactly as typed."""

@@ -12,14 +12,16 @@ from numpy.typing import NDArray
 
 from choicefit.errors import DataError
 from choicefit.limits import MAX_PARTICIPANTS, MAX_TRIALS
-from choicefit.study.labels import label_key, plain_text
-from choicefit.study.schema import Data
-from choicefit.trials.formats import Table, open_table
-from choicefit.trials.header import Wanted, filter_key, header_key
+from choicefit.study.labels import BLANKS, plain_text
+from choicefit.study.schema import Columns, Data
+from choicefit.trials.exclusions import Exclusions
+from choicefit.trials.formats import Rows, Table, open_table
+from choicefit.trials.header import Wanted, header_key
 from choicefit.trials.problems import Problems, quoted
-from choicefit.trials.sources import id_from_file_name
+from choicefit.trials.sources import cells_from_file_name
 
 Ints = NDArray[np.int32]
+_NO_TRIALS = "has no trials"
 
 
 class Column:
@@ -54,6 +56,7 @@ class Cells:
     lines: "array[int]" = field(default_factory=lambda: array("i"))
     columns: dict[str, Column] = field(default_factory=dict)
     separators: set[str] = field(default_factory=set)
+    ignored_columns: dict[str, None] = field(default_factory=dict)
     excluded: dict[str, str] = field(default_factory=dict)
     """Participants with no kept row, and why."""
 
@@ -81,99 +84,76 @@ class _Reader:
     def __init__(self, data: Data, problems: Problems) -> None:
         self._data, self._problems = data, problems
         self._cells, self._wanted = Cells(), Wanted.by(data)
+        self._exclusions = Exclusions(data)
         self._trials_of = Counter[str]()
-        self._unwanted_people = set(data.exclude_participants)
-        self._unwanted_values = {
-            filter_key(column): set(map(label_key, values))
-            for column, values in data.exclude_rows.items()
-        }
-        self._matched_values: set[tuple[str, str]] = set()
-        self._id, self._label = cache(plain_text), cache(label_key)
+        self._id = cache(plain_text)
 
     def read(self, path: Path) -> None:
         pattern, cells = self._data.participant_from_file_name, self._cells
-        who = id_from_file_name(path, pattern) if pattern else ""
+        named = cells_from_file_name(path, pattern) if pattern else {}
         table = open_table(path, self._data, self._wanted)
-        stored = self._columns_for(table, path)
+        # What the file's name gives is put after each row's own cells.
+        positions = table.positions | {
+            name: len(table.header) + at for at, name in enumerate(named)
+        }
+        stored, id_at = self._columns_for(positions, path), positions["participant"]
         cells.files.append(path)
         cells.separators.add(table.separator)
-        width, people = len(table.header), cells.columns["participant"]
-        id_at, choice_at = table.positions.get("participant"), table.positions["choice"]
-        choice_header, rows_before = table.header[choice_at], len(cells.lines) + len(cells.excluded)
-        for line, row in table.rows:
-            if len(row) != width and not self._fit_to_header(row, width, path, line):
-                continue
-            if row[choice_at] == choice_header and _same_headers(row, table.header):
-                continue  # files pasted one below another
-            if id_at is not None:
-                who = self._id(row[id_at])
-            if not any(row[at].strip() for at, _ in stored) and (id_at is None or not who):
-                continue
-            if self._is_excluded(who, row, table):
+        cells.ignored_columns.update(dict.fromkeys(filter(None, table.ignored)))
+        if named:
+            cells.excluded.setdefault(named["participant"], _NO_TRIALS)
+        for line, row in self._full_rows(table, path):
+            row += named.values()
+            who = row[id_at] = self._id(row[id_at])
+            reason = self._exclusions.reason(who, row, positions)
+            if reason or _is_no_trial(row, positions):
+                cells.excluded[who] = reason or _NO_TRIALS
                 continue
             self._count(who, path, line)
-            people.append(who)
             for at, column in stored:
                 column.append(row[at])
             cells.file_of_row.append(len(cells.files) - 1)
             cells.lines.append(line)
-        if len(cells.lines) + len(cells.excluded) == rows_before and id_at is None:
-            cells.excluded.setdefault(who, "their file has no trials")
 
     def finish(self) -> Cells:
-        for who in sorted(self._unwanted_people - set(self._cells.excluded)):
-            self._problems.add(
-                "unknown ids",
-                f"data.exclude_participants: nobody has the id {quoted(who)}. "
-                "Correct or remove it.",
-            )
-        for key, values in self._unwanted_values.items():
-            for value in sorted(
-                value for value in values if (key, value) not in self._matched_values
-            ):
-                self._problems.add(
-                    "unused values",
-                    f"data.{key}: no row has {quoted(value)}. Correct or remove it.",
-                )
+        for message in self._exclusions.unused():
+            self._problems.add("settings that match nothing", message)
         for who in (*self._trials_of, ""):
             self._cells.excluded.pop(who, None)
         return self._cells
 
-    def _columns_for(self, table: Table, path: Path) -> list[tuple[int, Column]]:
-        names = [name for name in table.positions if name != "participant" and "." not in name]
+    def _columns_for(self, positions: dict[str, int], path: Path) -> list[tuple[int, Column]]:
+        names = [name for name in positions if name in Columns.model_fields]
         columns = self._cells.columns
         if not columns:
-            columns.update({name: Column() for name in ("participant", *names)})
-        if differing := set(columns) ^ {"participant", *names}:
+            columns.update({name: Column() for name in names})
+        if differing := set(columns) ^ set(names):
             name = min(differing)
             raise DataError(
                 f"{path} and {self._cells.files[0]}: only one has a {name} column. Give it to "
                 f"both, or set data.columns.{name} to null."
             )
-        return [(table.positions[name], columns[name]) for name in names]
+        return [(positions[name], columns[name]) for name in names]
 
-    def _fit_to_header(self, row: list[str], width: int, path: Path, line: int) -> bool:
-        if any(cell.strip() for cell in row[width:]):
-            self._problems.add(
-                "long rows",
-                f"{path}, line {line}: has {len(row)} cells, but the header has {width}. Put "
-                "quotation marks around cells that hold the separator, such as decimal commas.",
+    def _full_rows(self, table: Table, path: Path) -> Rows:
+        """As wide as the header, and neither empty nor the header again."""
+        width, choice_at = len(table.header), table.positions["choice"]
+        for line, row in table.rows:
+            if len(row) != width:
+                if any(cell.strip() for cell in row[width:]):
+                    self._problems.add(
+                        "long rows",
+                        f"{path}, line {line}: has {len(row)} cells, but the header has {width}. "
+                        "Put quotation marks around cells that hold the separator, such as "
+                        "decimal commas.",
+                    )
+                    continue
+                row = (row + [""] * width)[:width]
+            is_header = row[choice_at] == table.header[choice_at] and _same_headers(
+                row, table.header
             )
-            return False
-        row += [""] * (width - len(row))
-        return True
-
-    def _is_excluded(self, who: str, row: list[str], table: Table) -> bool:
-        reason = ""
-        for key, values in self._unwanted_values.items():
-            if (value := self._label(row[table.positions[key]])) in values:
-                self._matched_values.add((key, value))
-                reason = "data.exclude_rows leaves out all their rows"
-        if who in self._unwanted_people:
-            reason = "listed in data.exclude_participants"
-        if reason:
-            self._cells.excluded[who] = reason
-        return bool(reason)
+            if any(map(str.strip, row)) and not is_header:
+                yield line, row
 
     def _count(self, who: str, path: Path, line: int) -> None:
         self._trials_of[who] += 1
@@ -192,3 +172,10 @@ class _Reader:
 def _same_headers(row: list[str], header: list[str]) -> bool:
     # The first cell of a pasted file may start with its byte-order mark.
     return [header_key(cell.lstrip("\ufeff")) for cell in row] == list(map(header_key, header))
+
+
+def _is_no_trial(row: list[str], positions: dict[str, int]) -> bool:
+    """Such as an instruction screen or a footer. A missed trial still has its number."""
+    return "trial" in positions and all(
+        row[positions[name]].strip().lower() in BLANKS for name in ("trial", "choice", "reward")
+    )

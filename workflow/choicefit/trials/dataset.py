@@ -25,6 +25,7 @@ class Dataset:
     """Each with the reason."""
     missed_trials: int
     files: list[Path]
+    ignored_columns: list[str]
 
 
 def read_dataset(data: Data, task: Task) -> Dataset:
@@ -57,7 +58,7 @@ def read_dataset(data: Data, task: Task) -> Dataset:
     elif not problems:
         problems.add("empty studies", "data.min_trials leaves nobody in. Lower it.")
     problems.raise_if_any()
-    return Dataset(participants, by_id(excluded), missed, cells.files)
+    return Dataset(participants, by_id(excluded), missed, cells.files, list(cells.ignored_columns))
 
 
 def by_id[Value](people: dict[str, Value]) -> dict[str, Value]:
@@ -128,9 +129,12 @@ def _check_scale(rows: Rows, cells: Cells, values: Values, task: Task, problems:
         problems.add("scales", f"{cells.place(row)}: every reward is 0. Check data.columns.reward.")
     elif not _SCALE_RANGE[0] <= ratio <= _SCALE_RANGE[1]:
         unit = float(f"{largest / task.prior_reward_scale:.0e}")
+        stands_alone = largest > _SCALE_RANGE[1] * sizes[sizes < largest].max(initial=0) > 0
+        advice = "If it is a code for a missing reward, blank that choice. Otherwise set"
         problems.add(
             "scales",
             f"{cells.place(row)}: the largest reward, {values.reward[row]:g}, is {ratio:.3g} times "
-            f"the size that the priors expect. Set task.reward_unit to about {unit:g} or, if your "
-            "priors are meant for this scale, state it in task.prior_reward_scale.",
+            f"the size that the priors expect. {advice if stands_alone else 'Set'} "
+            f"task.reward_unit to about {unit:g} or, if your priors are meant for this scale, "
+            "state it in task.prior_reward_scale.",
         )

@@ -27,6 +27,13 @@ class Table:
     header: list[str]
     rows: Rows
     separator: str = ""
+    unread: Sequence[str] = ()
+    """The file's columns that are not in `header`."""
+
+    @property
+    def ignored(self) -> list[str]:
+        used = self.positions.values()
+        return [*(name for at, name in enumerate(self.header) if at not in used), *self.unread]
 
 
 def open_table(path: Path, data: Data, wanted: Wanted) -> Table:
@@ -143,7 +150,8 @@ def _parquet_table(path: Path, wanted: Wanted) -> Table:
         except ArrowException as error:
             raise unreadable(error) from None
 
-    return Table(positions, header, _typed_rows(values(), 2, positions))
+    unread = [name for name in names if name not in header]
+    return Table(positions, header, _typed_rows(values(), 2, positions), unread=unread)
 
 
 def _typed_rows(rows: Iterator[Sequence[object]], first: int, positions: dict[str, int]) -> Rows:

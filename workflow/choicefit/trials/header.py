@@ -7,6 +7,7 @@ from pathlib import Path
 from choicefit.errors import DataError
 from choicefit.study.labels import folded
 from choicefit.study.schema import Data
+from choicefit.trials.exclusions import row_rules
 from choicefit.trials.problems import quoted
 
 ROWS_ABOVE_HEADER = 100
@@ -25,10 +26,8 @@ class Wanted:
 
     @classmethod
     def by(cls, data: Data) -> "Wanted":
-        columns = data.columns.wanted
-        if data.participant_from_file_name:
-            del columns["participant"]
-        filters = {filter_key(name): columns.get(name, name) for name in data.exclude_rows}
+        columns = {k: v for k, v in data.columns.wanted.items() if k not in data.in_file_name}
+        filters = {rule.key: columns.get(rule.column, rule.column) for rule in row_rules(data)}
         return cls(columns | filters, set(filter(data.columns.may_be_absent, columns)))
 
     def missing_from(self, row: Sequence[str]) -> list[str]:
@@ -58,6 +57,15 @@ class Wanted:
             if keys.count(header_key(name)) > 1:
                 raise DataError(f'{path}, line {line}: two columns are named "{name}". Rename one.')
         wanted = {ours: header_key(name) for ours, name in self.headers.items()}
+        for ours in sorted(self.optional):  # to overlook one would quietly change every fit
+            alike = [cell for cell in header if ours in header_key(cell)]
+            if wanted[ours] not in keys and (
+                alike := [c for c in alike if header_key(c) not in wanted.values()]
+            ):
+                raise DataError(
+                    f"{path}, line {line}: {quoted(alike[0])} may be the {ours} column. Give its "
+                    f"name in data.columns.{ours}, or set that to null if there is none."
+                )
         return {ours: keys.index(key) for ours, key in wanted.items() if key in keys}
 
     def _remedy(self, ours: str) -> str:
@@ -67,7 +75,3 @@ class Wanted:
             "trial": ", or null if the rows are in the order of play",
         }.get(ours, "")
         return f'No column is named "{self.headers[ours]}": give its name in data.{key}{other_way}.'
-
-
-def filter_key(column: str) -> str:
-    return f"exclude_rows.{column}"

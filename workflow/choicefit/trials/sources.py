@@ -28,12 +28,14 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def id_from_file_name(path: Path, pattern: str) -> str:
-    """The pattern may cover the name with or without its extension."""
-    expression = re.escape(pattern).replace(r"\{id\}", "(.+?)").replace(r"\*", ".*")
+def cells_from_file_name(path: Path, pattern: str) -> dict[str, str]:
+    """By column. The pattern may cover the name with or without its extension."""
+    expression = re.escape(pattern).replace(r"\*", ".*")
+    expression = expression.replace(r"\{id\}", "(?P<participant>.+?)")
+    expression = expression.replace(r"\{block\}", "(?P<block>.+?)")
     for name in (path.stem, path.name):
         if match := re.fullmatch(expression, plain_text(name)):
-            return match[1]
+            return match.groupdict()
     raise DataError(
         f'{path}: its name does not fit "{pattern}". Rename it, narrow data.path, or change '
         "data.participant_from_file_name."

@@ -43,7 +43,7 @@ def parse_values(cells: Cells, data: Data, task: Task, problems: Problems) -> Va
             return np.zeros(len(cells.lines))
         return _parse_column(cells, name, parse, needed, problems)
 
-    choice = parsed("choice", _choice_parser(data, task), True)
+    choice = parsed("choice", _choice_parser(cells, data, task), True)
     played = choice != 0
     parsed("participant", _id_check, played)
     trial = parsed("trial", _trial_number, played)
@@ -81,17 +81,22 @@ def _parse_column(
     return values
 
 
-def _choice_parser(data: Data, task: Task) -> Callable[[str], float]:
+def _choice_parser(cells: Cells, data: Data, task: Task) -> Callable[[str], float]:
     number_of = dict.fromkeys(BLANKS | set(map(label_key, data.missed)), 0)
     number_of |= {label_key(arm): number for number, arm in enumerate(task.arms, 1)}
-    arms = task.arms if len(task.arms) <= 6 else [*task.arms[:2], "...", task.arms[-1]]
+    last_is_chosen = label_key(task.arms[-1]) in map(label_key, cells.columns["choice"].texts)
 
     def parse(text: str) -> float:
         if (number := number_of.get(label_key(text))) is None:
-            raise _CellError(
-                f"is not one of the arms {', '.join(arms)}. Correct it, list the arms' labels in "
-                "task.arms or, if it marks a missed trial, add it to data.missed."
+            remedy = (
+                "Correct it, list the arms' labels in task.arms or, if it marks a missed trial, "
+                "add it to data.missed."
             )
+            if label_key(text) == "0" and task.arms[0] == "1" and not last_is_chosen:
+                remedy = (
+                    "The arms seem to count from 0: list their labels in task.arms, as in [0, 1]."
+                )
+            raise _CellError(f"is not one of the arms {task.arms_in_brief}. {remedy}")
         return number
 
     return parse
