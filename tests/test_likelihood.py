@@ -100,6 +100,26 @@ def test_extreme_parameters_do_not_overflow(program, name, vectorise):
     np.testing.assert_allclose(actual, expected, rtol=1e-7)
 
 
+@pytest.mark.parametrize("name", ["m3", "m8"])
+def test_raw_points_with_a_large_bonus(program, name):
+    """A bonus factor can underflow while the value factor that it multiplies is huge."""
+    person = one_block([1, 2] + [1] * 28, [150, 40] + [150] * 28, arms=2)
+    model = SubModel(
+        priors=PAPER[name].priors, fixed={"m3": {"q_init": 95, "alpha_f": 1}, "m8": {}}[name]
+    )
+    points = np.random.default_rng(1).normal([3, 2, 4.55, 5, 5], [1, 0.5, 0.1, 1, 1], (500, 5))
+    points = points[:, [oracle.NAMES.index(parameter) for parameter in model.free]]
+    expected = oracle.log_lik(own_scale(model, points), person.choice, person.reward, 2)
+    actual = Density(program, person, model).score(points).log_lik
+    np.testing.assert_allclose(actual, expected, rtol=1e-9)
+
+
+def test_ties_survive_huge_utilities(program):
+    never_repeats = one_block(range(1, 11), [0.1] * 10, arms=10)
+    scores = Density(program, never_repeats, PAPER["m1"]).score(np.array([[0, 45.0]]))
+    assert scores.log_lik[0] == pytest.approx(-special.gammaln(11))
+
+
 @pytest.mark.parametrize("name", PAPER)
 def test_a_submodel_is_the_full_model_at_its_fixed_values(program, name):
     model = PAPER[name]

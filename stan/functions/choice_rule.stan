@@ -17,7 +17,7 @@ real stepwise_log_lik(vector theta, int arms, data real count_offset, array[] in
     if (scored[i]) {
       vector[arms] utility = utilities(state, theta, step[i],
                                        to_vector(earlier_choices) + count_offset);
-      log_lik += utility[choice[i]] - log_sum_exp(utility);
+      log_lik -= log_sum_exp(utility - utility[choice[i]]); // keeps ties at huge utilities
     }
     state = updated_state(state, theta, choice[i], reward[i]);
     earlier_choices[choice[i]] += 1;

@@ -60,11 +60,12 @@ real vectorised_log_lik(vector theta, int forgets, int explores, data vector rew
 }
 
 /**
- * Whether no exponential in vectorised_log_lik can overflow, and no trial's total underflow.
- * Gains lie within the rewards' distance from q_init, and each trial's largest bonus is 0.
+ * Whether vectorised_log_lik is exact. Values lie among the rewards and q_init, and each trial's
+ * largest bonus is 0. So nothing overflows, and a bonus factor that underflows, at exp(-708),
+ * belongs to a term below exp(-58) of its trial's total.
  */
 int is_safe_to_vectorise(vector theta, data real lowest_reward, data real highest_reward) {
-  return theta[2] * fmax(highest_reward - theta[3], theta[3] - lowest_reward) < 650;
+  return theta[2] * (fmax(highest_reward, theta[3]) - fmin(lowest_reward, theta[3])) < 650;
 }
 
 /** How many entries the trials have: one per arm chosen so far, and one for the rest. */
