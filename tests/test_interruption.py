@@ -13,10 +13,13 @@ import psutil
 import pytest
 
 from choicefit.errors import ChoicefitError
+from choicefit.pipeline import fit_jobs, plan
 from choicefit.pipeline.folders import StudyFolder
+from choicefit.pipeline.plan import save_trials
 from choicefit.pipeline.prune import prune
-from choicefit.pipeline.run import locked
-from helpers import all_tables, command, run, simulated_table, stored
+from choicefit.pipeline.run import Run, locked
+from choicefit.stan.run import run_stan
+from helpers import all_tables, command, read, run, simulated_table, stored, study
 
 
 @pytest.fixture
@@ -97,6 +100,39 @@ def test_a_second_run_is_told_to_wait(longer):
         first.communicate()
     assert "another run is working in results/small" in second.stderr
     assert first.returncode == 0
+
+
+def test_a_job_that_outlives_its_run_stores_nothing_wrong(small, monkeypatch):
+    """Killing Snakemake alone leaves its jobs, and the next run rewrites their inputs."""
+    old = Run(study())
+    old.prepare(cores=1)
+
+    def next_run_starts(*_):
+        simulated_table(["p1", "p2", "p3", "p0"]).to_csv("trials.csv")
+        save_trials(read(), old.folder.trials)
+
+    monkeypatch.setattr(fit_jobs, "count_fits", next_run_starts)
+    with pytest.raises(ChoicefitError, match="a newer run"):
+        fit_jobs.fit_batch(old.folder, "tempered", "1")
+    assert not stored(small)
+
+
+def test_a_job_refuses_stan_that_was_edited_after_planning(small, monkeypatch):
+    planned = Run(study())
+    planned.prepare(cores=1)
+    monkeypatch.setattr(plan, "source_text", lambda _: "edited")
+    monkeypatch.setattr(fit_jobs, "own_version", plan.own_version.__wrapped__)
+    with pytest.raises(ChoicefitError, match="changed during the run"):
+        fit_jobs.fit_batch(planned.folder, "tempered", "1")
+    assert not stored(small)
+
+
+@pytest.mark.parametrize("written", ["x\\n1.2", "x\\n1.25\\n"])
+def test_output_cut_short_is_a_fault_of_the_machine(tmp_path, written):
+    (stand_in := tmp_path / "stan").write_text(f"#!/bin/sh\nprintf '{written}' > out.csv\n")
+    stand_in.chmod(0o755)
+    with pytest.raises(OSError, match="cut short"):
+        run_stan(stand_in, ["sample"], {})
 
 
 def test_prune_waits_for_a_run(here):

@@ -2,11 +2,12 @@
 
 import orjson
 
-from choicefit.files import write_whole
+from choicefit.errors import ChoicefitError
+from choicefit.files import digest, write_whole
 from choicefit.fitting.records import Checks
 from choicefit.pipeline.batches import missing_fits
 from choicefit.pipeline.folders import STORE, StudyFolder
-from choicefit.pipeline.plan import KINDS, Plan, Stage, load_trials
+from choicefit.pipeline.plan import KINDS, Plan, Stage, load_trials, own_version
 from choicefit.pipeline.progress import count_fits
 from choicefit.stan.build import compiled
 
@@ -29,6 +30,11 @@ def _fit_and_store(folder: StudyFolder, plan: Plan, stage: Stage, who: str, name
 
     key, model, settings = plan.key(stage, who, name), plan.models[name], plan.study.fitting
     trials = load_trials(folder.trials, plan.participants[who], plan.study)
+    # The key must describe what is fitted, even if this job has outlived its run.
+    if digest(vars(trials)) != plan.participants[who].digest:
+        raise ChoicefitError("a newer run has taken over this study, so this job has ended.")
+    if own_version() != plan.versions["choicefit"]:
+        raise ChoicefitError("choicefit's own code changed during the run. Run the study again.")
     method = fit_tempered if stage == "tempered" else fit_posterior
     try:
         fit, peaks = method(compiled("fit"), trials, model, settings.effort, seed=int(key, 16))

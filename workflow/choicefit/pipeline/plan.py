@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterator
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, Self
@@ -54,7 +55,6 @@ class Plan(Record):
             cmdstan,
             file.fitting.effort.model_dump_json(),
         ]
-        code = [path.read_text("utf-8") for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
         people, start = {}, 0
         for who, trials in dataset.participants.items():
             rows = (start, start := start + len(trials.step))
@@ -63,7 +63,7 @@ class Plan(Record):
             store_format=FORMAT_VERSION,
             method_revision=METHOD_REVISION,
             versions={
-                "choicefit": digest(code)[:16],
+                "choicefit": own_version(),
                 "python": platform.python_version(),
                 "cmdstan": cmdstan,
                 **{library: version(library) for library in _LIBRARIES},
@@ -83,6 +83,9 @@ class Plan(Record):
     def read(cls, path: Path) -> Self:
         return cls.model_validate_json(path.read_bytes())
 
+    def as_json(self) -> bytes:
+        return self.model_dump_json(indent=1).encode()
+
     def key(self, stage: Stage, who: str, model: str) -> str:
         """Holds no name, so that renaming or reordering refits nothing."""
         return digest([stage, self.participants[who].digest, self.model_digests[model]])
@@ -92,6 +95,13 @@ class Plan(Record):
             yield from (
                 self.key(stage, who, name) for who in self.participants for name in self.models
             )
+
+
+@cache
+def own_version() -> str:
+    """A digest of our Python and Stan."""
+    code = [path.read_text("utf-8") for path in sorted(Path(__file__).parents[1].rglob("*.py"))]
+    return digest([code, source_text("fit"), cmdstan_version()])[:16]
 
 
 def save_trials(dataset: Dataset, path: Path) -> None:

@@ -48,7 +48,7 @@ class Run:
         """Check the data and write the jobs' inputs, unless the tables are up to date."""
         if self._lock:
             return
-        plan = self.workload.plan.model_dump_json(indent=1).encode()
+        plan = self.workload.plan.as_json()
         self._lock = locked(self.folder)
         self.has_work = not self._is_up_to_date(plan)
         if not self.has_work:

@@ -41,7 +41,7 @@ def estimate_parameters(folder: StudyFolder) -> None:
         write_table(folder.tables("draws")[0], pd.DataFrame(index, columns=columns))
     text = summary(plan.study, comparison, demonstrator, posterior, folder.path)
     write_whole(folder.summary, text.encode())
-    write_whole(folder.record, folder.plan.read_bytes())  # last: it says that the rest is whole
+    write_whole(folder.record, plan.as_json())  # last: it says that the rest is whole
 
 
 def _stored[Kind: Fit](
