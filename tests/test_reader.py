@@ -139,6 +139,7 @@ def test_a_damaged_file_is_read_or_refused_but_never_crashes(here, at, cut, junk
         ),
         ("t.parquet", lambda t, p: t.assign(x=[[1]] * len(t)).to_parquet(p), {}),
         ("t.parquet", lambda t, p: t.astype({"forced": bool}).to_parquet(p), {"decimal": "comma"}),
+        ("t.parquet", lambda t, p: t.astype({"reward": "float32"}).to_parquet(p), {}),
         ("t [1].tsv", lambda t, p: t.to_csv(p, sep="\t"), {}),
         ("t.txt", lambda t, p: t.to_csv(p, sep="\t", encoding="utf-16"), {"encoding": "utf-16"}),
         ("t.csv", lambda t, p: t.to_csv(p, encoding="cp1252"), {"encoding": "cp1252"}),

@@ -32,6 +32,7 @@ def _facts(workload: Workload) -> list[str]:
     everyone = list(dataset.participants.values())
     scored = [trials.n_scored for trials in everyone]
     rewards = np.concatenate([trials.reward for trials in everyone])
+    low, high = rewards.min(), rewards.max()
     chosen = np.unique(np.concatenate([trials.choice for trials in everyone]))
     blocks = sum(int((trials.step == 1).sum()) for trials in everyone)
     spellings = Counter(map(label_key, dataset.participants))
@@ -48,8 +49,8 @@ def _facts(workload: Workload) -> list[str]:
         if task.reset_between_blocks
         else "learning runs on through all of a person's trials",
         f"{len(task.arms):,} arms ({task.arms_in_brief}), of which {len(chosen):,} were ever chosen",
-        f"rewards from {rewards.min() * task.reward_unit:g} to {rewards.max() * task.reward_unit:g}"
-        f", or {rewards.min():.3g} to {rewards.max():.3g} in units of {task.reward_unit:g}",
+        f"rewards from {low * task.reward_unit:g} to {high * task.reward_unit:g}, "
+        f"or {low:.3g} to {high:.3g} in units of {task.reward_unit:g}",
     ]
 
 

@@ -138,6 +138,7 @@ class _Reader:
     def _full_rows(self, table: Table, path: Path) -> Rows:
         """As wide as the header, and neither empty nor the header again."""
         width, choice_at = len(table.header), table.positions["choice"]
+        trial_at = table.positions.get("trial", 0)
         for line, row in table.rows:
             if len(row) != width:
                 if any(cell.strip() for cell in row[width:]):
@@ -148,6 +149,12 @@ class _Reader:
                         "decimal commas.",
                     )
                     continue
+                if trial_at < len(row) <= choice_at and row[trial_at].strip():
+                    self._problems.add(
+                        "short rows",
+                        f"{path}, line {line}: ends before its choice. Check that the file is "
+                        "whole and its quotation marks are closed, and complete the row.",
+                    )
                 row = (row + [""] * width)[:width]
             is_header = row[choice_at] == table.header[choice_at] and _same_headers(
                 row, table.header

@@ -143,10 +143,15 @@ def _parquet_table(path: Path, wanted: Wanted) -> Table:
     header = list(dict.fromkeys(names[at] for at in in_file.values()))
     positions = {ours: header.index(names[at]) for ours, at in in_file.items()}
 
+    def as_list(column: Any) -> Any:
+        if column.type == "float":  # a 32-bit 0.1 would otherwise widen to 0.10000000149
+            column = column.cast("string").cast("double")
+        return column.to_pylist()
+
     def values() -> Iterator[Sequence[object]]:
         try:
             for batch in file.iter_batches(columns=header):
-                yield from zip(*(batch[name].to_pylist() for name in header), strict=True)
+                yield from zip(*(as_list(batch[name]) for name in header), strict=True)
         except ArrowException as error:
             raise unreadable(error) from None
 

@@ -15,11 +15,19 @@ class AmbiguousNumberError(ValueError):
     """Its one mark could be the decimal one, or separate thousands."""
 
 
-def decimal_mark(texts: Iterable[str], in_semicolon_file: bool) -> str | None:
+class WrongMarkError(ValueError):
+    """Its decimal mark is not the one that the study file states."""
+
+
+def decimal_mark(texts: Iterable[str], separators: set[str]) -> str | None:
     """The mark that the unambiguous numbers use, or None if that leaves it open."""
     plain = [text for text in map(folded, texts) if not _MAYBE_THOUSANDS.fullmatch(text)]
     marks = {mark for mark in ".," if any(mark in t and _NUMBER.fullmatch(t) for t in plain)}
-    if not marks and not in_semicolon_file:
+    # 750 beside 1.250 looks like thousands, unless the file's commas show a land of points.
+    in_doubt = ";" in separators or (
+        separators & {"\t", "|"} and any(map(_NUMBER.fullmatch, plain))
+    )
+    if not marks and not in_doubt:
         return "."
     return marks.pop() if len(marks) == 1 else None
 
@@ -36,6 +44,8 @@ def parse_number(text: str, mark: str | None, mark_is_stated: bool) -> float:
         text = text.replace(grouped[1], "")
     elif not _NUMBER.fullmatch(text) and (text := label_key(text)) not in ("0", "1"):
         raise ValueError
+    elif mark_is_stated and "e" not in text and set(text) & {".", ","} - {mark}:
+        raise WrongMarkError
     if not math.isfinite(number := float(text.replace(",", "."))):
         raise ValueError
     return number

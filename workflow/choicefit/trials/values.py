@@ -11,7 +11,12 @@ from numpy.typing import NDArray
 from choicefit.study.labels import BLANKS, label_key
 from choicefit.study.schema import Data, Task
 from choicefit.trials.cells import Cells, Column, Ints
-from choicefit.trials.numbers import AmbiguousNumberError, decimal_mark, parse_number
+from choicefit.trials.numbers import (
+    AmbiguousNumberError,
+    WrongMarkError,
+    decimal_mark,
+    parse_number,
+)
 from choicefit.trials.problems import Problems, quoted
 
 Floats = NDArray[np.float64]
@@ -104,7 +109,7 @@ def _choice_parser(cells: Cells, data: Data, task: Task) -> Callable[[str], floa
 
 def _reward_parser(cells: Cells, data: Data) -> Callable[[str], float]:
     stated = {"point": ".", "comma": ",", None: None}[data.decimal]
-    mark = stated or decimal_mark(cells.columns["reward"].texts, ";" in cells.separators)
+    mark = stated or decimal_mark(cells.columns["reward"].texts, cells.separators)
 
     def parse(text: str) -> float:
         try:
@@ -113,6 +118,8 @@ def _reward_parser(cells: Cells, data: Data) -> Callable[[str], float]:
             raise _CellError(
                 "could be a decimal or be in thousands. Set data.decimal to point or comma."
             ) from None
+        except WrongMarkError:
+            raise _CellError("has another decimal mark than data.decimal. Correct one.") from None
         except ValueError:
             if label_key(text) in BLANKS:
                 raise _CellError(
