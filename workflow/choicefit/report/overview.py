@@ -48,7 +48,7 @@ def _facts(workload: Workload) -> list[str]:
         f"learning starts afresh in each block ({blocks / len(everyone):.3g} a person)"
         if task.reset_between_blocks
         else "learning runs on through all of a person's trials",
-        f"{len(task.arms):,} arms ({task.arms_in_brief}), of which {len(chosen):,} were ever chosen",
+        f"{len(task.arms):,} arms ({task.arms_in_brief}), of which {len(chosen):,} were chosen",
         f"rewards from {low * task.reward_unit:g} to {high * task.reward_unit:g}, "
         f"or {low:.3g} to {high:.3g} in units of {task.reward_unit:g}",
     ]
