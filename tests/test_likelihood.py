@@ -38,10 +38,10 @@ def own_scale(model, points):
     }
 
 
-@settings(max_examples=60)
+@settings(max_examples=200)
 @given(
     seed=st.integers(0, 2**32),
-    arms=st.integers(2, 12),
+    arms=st.integers(2, 30),
     n=st.integers(3, 70),
     model=st.sampled_from(list(PAPER.values())),
     offset=st.sampled_from([1, 0.01, 3]),
@@ -101,15 +101,17 @@ def test_extreme_parameters_do_not_overflow(program, name, vectorise):
 
 
 @pytest.mark.parametrize("name", ["m3", "m8"])
-def test_raw_points_with_a_large_bonus(program, name):
+@pytest.mark.parametrize("arms", [2, 10])
+def test_raw_points_with_a_large_bonus(program, name, arms):
     """A bonus factor can underflow while the value factor that it multiplies is huge."""
-    person = one_block([1, 2] + [1] * 28, [150, 40] + [150] * 28, arms=2)
+    choice = [*range(1, arms + 1)] + [1] * 28
+    person = one_block(choice, [150 if arm == 1 else 40 for arm in choice], arms)
     model = SubModel(
         priors=PAPER[name].priors, fixed={"m3": {"q_init": 95, "alpha_f": 1}, "m8": {}}[name]
     )
     points = np.random.default_rng(1).normal([3, 2, 4.55, 5, 5], [1, 0.5, 0.1, 1, 1], (500, 5))
     points = points[:, [oracle.NAMES.index(parameter) for parameter in model.free]]
-    expected = oracle.log_lik(own_scale(model, points), person.choice, person.reward, 2)
+    expected = oracle.log_lik(own_scale(model, points), person.choice, person.reward, arms)
     actual = Density(program, person, model).score(points).log_lik
     np.testing.assert_allclose(actual, expected, rtol=1e-9)
 

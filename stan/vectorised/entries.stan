@@ -1,30 +1,31 @@
 // Transformed data for vectorised_log_lik. A scored trial has an entry for each arm chosen
-// so far in its block, and one for all the others, which share a utility. Its entries that
-// share a bonus form a group.
+// so far in its block, and one for all the others, which share a utility. Its entries form one
+// group or, where there are enough arms for that to save work, one for each distinct bonus.
 int forgets = fixed[5] != 1 || is_free(5, free);
 int explores = fixed[4] != 0 || is_free(4, free);
 real lowest_reward = min(reward);
 real highest_reward = max(reward);
-vector[max(step)] lags = linspaced_vector(max(step), 0, max(step) - 1);
 int E = entry_count(arms, step, choice, scored);
+int grouped = explores && E > 6 * sum(scored);
 int G = 0;
+int n_gaps = 0;
 
 array[N] int previous_visit; // the trial on which this trial's arm was last chosen
-vector[N] gap; // the trials in between
+array[N] int gap; // where the number of trials in between stands in `gaps`
+array[N] int distinct_gaps;
 array[E] int visit; // the trial on which the entry's arm was last chosen
 array[E] int lag; // where the trials since then stand in `lags`
 vector[E] copies; // how many arms the entry stands for
 array[E + 1] int first_entry; // of each group
-vector[E] group_bonus; // less the trial's largest, so that a large tau cannot overflow
+vector[E] entry_bonus; // less the trial's largest, so that a large tau cannot overflow
 array[sum(scored) + 1] int row_start; // each scored trial's first group
-array[sum(scored)] int chosen_visit;
-array[sum(scored)] int chosen_lag;
-real chosen_bonus = 0;
+array[sum(scored)] int chosen_entry;
 {
   int never = N + 1;
   int e = 0;
   int row = 0;
   int n_visited;
+  array[N] int place_of_gap = zeros_int_array(N);
   array[arms] int last_visit;
   array[arms] int earlier_choices;
   for (i in 1:N) {
@@ -35,25 +36,29 @@ real chosen_bonus = 0;
       earlier_choices = zeros_int_array(arms);
     }
     previous_visit[i] = last_visit[arm];
-    gap[i] = lag_index(i, last_visit[arm]) - 1;
+    int since = forgets ? lag_index(i, last_visit[arm]) : 1;
+    if (!place_of_gap[since]) {
+      n_gaps += 1;
+      place_of_gap[since] = n_gaps;
+      distinct_gaps[n_gaps] = since - 1;
+    }
+    gap[i] = place_of_gap[since];
     if (scored[i]) {
       array[arms] int by_count = sort_indices_desc(earlier_choices);
       real top_bonus = sqrt(log(step[i]) / (min(earlier_choices) + count_offset));
       row += 1;
       row_start[row] = G + 1;
-      chosen_visit[row] = last_visit[arm];
-      chosen_lag[row] = lag_index(i, last_visit[arm]);
-      chosen_bonus += sqrt(log(step[i]) / (earlier_choices[arm] + count_offset)) - top_bonus;
       for (v in 1:min(n_visited + 1, arms)) {
         int k = by_count[v];
         e += 1;
         visit[e] = last_visit[k];
         lag[e] = lag_index(i, last_visit[k]);
         copies[e] = v > n_visited ? arms - n_visited : 1;
-        if (v == 1 || (explores && earlier_choices[k] != earlier_choices[by_count[v - 1]])) {
+        entry_bonus[e] = sqrt(log(step[i]) / (earlier_choices[k] + count_offset)) - top_bonus;
+        if (last_visit[k] == last_visit[arm]) chosen_entry[row] = e;
+        if (v == 1 || (grouped && earlier_choices[k] != earlier_choices[by_count[v - 1]])) {
           G += 1;
           first_entry[G] = e;
-          group_bonus[G] = sqrt(log(step[i]) / (earlier_choices[k] + count_offset)) - top_bonus;
         }
       }
     }
@@ -67,5 +72,9 @@ real chosen_bonus = 0;
 array[E] int entry_term = linspaced_int_array(E, 1, E);
 array[G] int groups = linspaced_int_array(G, 1, G);
 array[G + 1] int group_start = first_entry[1:G + 1];
-vector[G] bonus = group_bonus[1:G];
+vector[grouped ? G : E] bonus = grouped ? entry_bonus[first_entry[1:G]] : entry_bonus;
+array[sum(scored)] int chosen_visit = visit[chosen_entry];
+real chosen_bonus = sum(entry_bonus[chosen_entry]);
+array[n_gaps] int gaps = distinct_gaps[1:n_gaps];
+vector[max(lag)] lags = linspaced_vector(max(lag), 0, max(lag) - 1);
 vector[G] ones = ones_vector(G);

@@ -9,50 +9,50 @@
  * Scalars are spread with rep_vector because that keeps a vector struct-of-arrays
  * (see stanc --O1 --debug-mem-patterns), which halves the cost of a gradient.
  */
-real vectorised_log_lik(vector theta, int forgets, int explores, data vector reward,
-                        array[] int previous_visit, data vector gap, data vector lags,
-                        array[] int visit, array[] int lag, data vector copies,
+real vectorised_log_lik(vector theta, int forgets, int explores, int grouped, data vector reward,
+                        array[] int previous_visit, array[] int gap, array[] int gaps,
+                        data vector lags, array[] int visit, array[] int lag, data vector copies,
                         array[] int entry_term, array[] int group_start, data vector bonus,
                         data vector ones, array[] int groups, array[] int row_start,
-                        array[] int chosen_visit, array[] int chosen_lag,
+                        array[] int chosen_entry, array[] int chosen_visit,
                         data real chosen_bonus) {
   int N = rows(reward);
+  int E = size(visit);
   int G = size(groups);
   real alpha = theta[1];
   real beta = theta[2];
+  real bonus_weight = beta * theta[4];
   real log_alpha_f = log(fmax(theta[5], 1e-300));
 
   // The chosen arm's gain after each trial, over alpha. The last is an arm never chosen.
   array[N + 1] real gain;
+  array[size(gaps)] real kept;
   vector[N] surprise = reward - theta[3];
+  for (g in 1:size(gaps)) kept[g] = (1 - alpha) * exp(gaps[g] * log_alpha_f);
   gain[N + 1] = 0;
-  if (forgets) {
-    vector[N] kept = (1 - alpha) * exp(log_alpha_f * gap);
-    for (i in 1:N) gain[i] = fma(kept[i], gain[previous_visit[i]], surprise[i]);
-  } else {
-    real kept = 1 - alpha;
-    for (i in 1:N) gain[i] = fma(kept, gain[previous_visit[i]], surprise[i]);
-  }
+  for (i in 1:N) gain[i] = fma(kept[gap[i]], gain[previous_visit[i]], surprise[i]);
   vector[N + 1] utility = rep_vector(alpha * beta, N + 1) .* to_vector(gain);
 
-  real log_lik;
+  real log_lik = bonus_weight * chosen_bonus;
   vector[G] group_total;
-  if (forgets) {
-    vector[rows(lags)] decay = exp(rep_vector(log_alpha_f, rows(lags)) .* lags);
-    log_lik = dot_product(utility[chosen_visit], decay[chosen_lag]);
-    group_total = csr_matrix_times_vector(G, size(visit), copies, entry_term, group_start,
-                                          exp(utility[visit] .* decay[lag]));
+  if (forgets || (explores && !grouped)) {
+    vector[E] now = utility[visit];
+    if (forgets) {
+      vector[rows(lags)] decay = exp(rep_vector(log_alpha_f, rows(lags)) .* lags);
+      now = now .* decay[lag];
+    }
+    log_lik += sum(now[chosen_entry]);
+    if (explores && !grouped) now = now + rep_vector(bonus_weight, E) .* bonus;
+    group_total = csr_matrix_times_vector(G, E, copies, entry_term, group_start, exp(now));
   } else {
-    log_lik = sum(utility[chosen_visit]);
+    log_lik += sum(utility[chosen_visit]);
     group_total = csr_matrix_times_vector(G, N + 1, copies, visit, group_start, exp(utility));
   }
 
-  if (explores) {
-    real bonus_weight = beta * theta[4];
+  if (grouped) {
     vector[G] with_bonus = group_total .* exp(rep_vector(bonus_weight, G) .* bonus);
-    log_lik += bonus_weight * chosen_bonus
-               - sum(log(csr_matrix_times_vector(size(chosen_visit), G, ones, groups,
-                                                 row_start, with_bonus)));
+    log_lik -= sum(log(csr_matrix_times_vector(size(chosen_visit), G, ones, groups, row_start,
+                                               with_bonus)));
   } else {
     log_lik -= sum(log(group_total));
   }

@@ -40,10 +40,11 @@ def run_study(folder: Path, arms: int, *targets: str, cores: int = 1, **keys: ob
     command = [sys.executable, "-m", "snakemake", *targets, "--snakefile", f"{PROJECT}/Snakefile"]
     command += ["--cores", str(cores), "--configfile", "study.yaml"]
     started = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    with (folder / "log.txt").open("w") as log:
+        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise subprocess.CalledProcessError(status, command)
+        sys.exit((folder / "log.txt").read_text())
     wall = time.perf_counter() - started
     return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
 

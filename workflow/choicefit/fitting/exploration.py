@@ -15,8 +15,7 @@ from choicefit.fitting.peaks import Peak
 from choicefit.fitting.records import Checks, Status
 from choicefit.study.schema import Effort
 
-_PILOT_POINTS = 1024
-_MOST_FIRST_POINTS = 4096
+_FIRST_POINTS = 2048
 
 
 @dataclass(frozen=True)
@@ -81,8 +80,8 @@ def explore(
         return weighing.mean_log_lik.mcse < effort.wbic_mcse
 
     def weighed(first_try: int) -> tuple[Chart, Weighing]:
-        pilots = [_PILOT_POINTS * 2**retry for retry in range(first_try, effort.retries + 1)]
-        return _first_reliable(density, power, peaks, pilots, is_precise, rng)
+        pilots = _pilot_sizes(density, effort)[first_try:]
+        return _first_reliable(density, power, peaks, pilots, _FIRST_POINTS, is_precise, rng)
 
     chart, weighing = weighed(0)
     earlier: dict[int, Chains] = {}
@@ -114,9 +113,15 @@ def log_evidence(
     def is_precise(weighing: Weighing) -> bool:
         return weighing.log_mass.mcse < effort.wbic_mcse
 
-    pilots = [_PILOT_POINTS // 2 * 2**retry for retry in range(effort.retries + 1)]
-    _, weighing = _first_reliable(density, 1, peaks, pilots, is_precise, rng)
+    pilots = [size // 2 for size in _pilot_sizes(density, effort)]
+    _, weighing = _first_reliable(density, 1, peaks, pilots, _FIRST_POINTS // 2, is_precise, rng)
     return weighing.log_mass if weighing.is_reliable else None
+
+
+def _pilot_sizes(density: Density, effort: Effort) -> list[int]:
+    """For each try."""
+    first = 512 if density.dimensions <= 3 else 1024
+    return [first * 2**retry for retry in range(effort.retries + 1)]
 
 
 def _first_reliable(
@@ -124,13 +129,14 @@ def _first_reliable(
     power: float,
     peaks: list[Peak],
     pilots: list[int],
+    points: int,
     is_precise: Callable[[Weighing], bool],
     rng: np.random.Generator,
 ) -> tuple[Chart, Weighing]:
     """Or the last, if no size of pilot gives a reliable weighing."""
     for pilot in pilots:
         chart = chart_peaks(density, power, peaks, pilot, rng)
-        weighing = weigh(density, chart, min(2 * pilot, _MOST_FIRST_POINTS), is_precise, rng)
+        weighing = weigh(density, chart, points, is_precise, rng)
         if weighing.is_reliable:
             break
     return chart, weighing

@@ -57,7 +57,9 @@ def run_stan(
         if starts:
             command.append("init=" + ",".join(f"start{at}.json" for at in range(len(starts))))
         command += ["output", "file=out.csv", "sig_figs=14", "refresh=0"]
-        process = subprocess.run(command, cwd=folder, capture_output=True, check=False)
+        process = subprocess.run(
+            command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False
+        )
         if process.returncode < 0:
             raise OSError(f"Stan was stopped by signal {-process.returncode}.")
         texts = [path.read_text() for path in sorted(folder.glob("out*.csv"))]
