@@ -10,6 +10,8 @@ from arviz_stats.base.array import array_stats
 from choicefit.fitting.records import Status
 from choicefit.stan.run import Floats
 
+_MAX_DIVERGENT_SHARE = 0.01
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -55,7 +57,11 @@ class Convergence:
 
     @property
     def status(self) -> Status:
-        if self.rhat_max < 1.01 and self.ess_min >= 400 and self.divergent_share < 0.01:
+        if (
+            self.rhat_max < 1.01
+            and self.ess_min >= 400
+            and self.divergent_share < _MAX_DIVERGENT_SHARE
+        ):
             return "ok"
         if self.rhat_max < 1.1 and self.ess_min >= 100:
             return "marginal"
@@ -63,7 +69,7 @@ class Convergence:
 
     @property
     def needs_only_more_draws(self) -> bool:
-        return self.status != "failed" and self.divergent_share < 0.01
+        return self.status != "failed" and self.divergent_share < _MAX_DIVERGENT_SHARE
 
     def __str__(self) -> str:
         return f"R-hat {self.rhat_max:.3f}, ESS {self.ess_min:.0f}, {self.divergences} divergences"

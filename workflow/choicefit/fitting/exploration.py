@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,7 +29,7 @@ class Exploration:
     def convergence(self) -> Convergence:
         return Convergence.worst([peak.convergence for peak in self.chains])
 
-    @property
+    @cached_property
     def chains_log_lik(self) -> Estimate:
         """The chains' mean, with peaks weighted by mass."""
         means = [chain_mean(peak.log_lik) for peak in self.chains]

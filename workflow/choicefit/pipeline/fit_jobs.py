@@ -16,7 +16,7 @@ def fit_batch(folder: StudyFolder, stage: Stage, number: str) -> None:
     plan = Plan.read(folder.plan)
     batch = orjson.loads(folder.batch(stage, number).read_bytes())
     if stage == "posterior":
-        models = orjson.loads(folder.posterior_models.read_bytes())
+        models = folder.read_posterior_models()
         batch = [(who, model) for who in batch for model in models]
     count_fits(folder, 0)
     for who, model in batch:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import orjson
+
 from choicefit.fitting.store import Store
 
 RESULTS = Path("results")
@@ -57,6 +59,9 @@ class StudyFolder:
     @property
     def posterior_models(self) -> Path:
         return self.work / "posterior_models.json"
+
+    def read_posterior_models(self) -> list[str]:
+        return list(orjson.loads(self.posterior_models.read_bytes()))
 
     @property
     def progress(self) -> Path:

@@ -4,7 +4,6 @@ import sys
 import threading
 import time
 
-import orjson
 from tqdm import tqdm
 
 from choicefit.pipeline.batches import Workload, posterior_models
@@ -34,7 +33,7 @@ def _follow(folder: StudyFolder, workload: Workload) -> None:
     while True:
         models = most_models
         if folder.posterior_models.exists():
-            models = len(orjson.loads(folder.posterior_models.read_bytes()))
+            models = len(folder.read_posterior_models())
         total = len(workload.tempered) + models * len(plan.participants)
         done, now = folder.progress.stat().st_size, time.monotonic()
         line = tqdm.format_meter(

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
-import orjson
 from filelock import BaseFileLock, FileLock, Timeout
 
 from choicefit.errors import ChoicefitError
@@ -87,7 +86,7 @@ class Run:
         try:
             if not self.folder.plan.read_bytes() == self.folder.record.read_bytes() == plan:
                 return False
-            models = orjson.loads(self.folder.posterior_models.read_bytes())
+            models = self.folder.read_posterior_models()
         except (FileNotFoundError, ValueError):
             return False
         people = list(self.workload.plan.participants)

@@ -1,6 +1,5 @@
 """The jobs that turn stored fits into a study's tables."""
 
-import orjson
 import pandas as pd
 
 from choicefit.comparison.comparison import Comparison, compare
@@ -26,7 +25,7 @@ def compare_models(folder: StudyFolder) -> None:
 def estimate_parameters(folder: StudyFolder) -> None:
     plan = Plan.read(folder.plan)
     tempered = _stored(plan, "tempered", TemperedFit, list(plan.models))
-    models = orjson.loads(folder.posterior_models.read_bytes())
+    models = folder.read_posterior_models()
     posterior = _stored(plan, "posterior", PosteriorFit, models)
     comparison = _comparison(plan, tempered)
     estimates = estimates_table(plan.models, tempered, posterior)

@@ -57,11 +57,10 @@ class Wanted:
             if keys.count(header_key(name)) > 1:
                 raise DataError(f'{path}, line {line}: two columns are named "{name}". Rename one.')
         wanted = {ours: header_key(name) for ours, name in self.headers.items()}
+        unused = [cell for cell in header if header_key(cell) not in wanted.values()]
         for ours in sorted(self.optional):  # to overlook one would quietly change every fit
-            alike = [cell for cell in header if ours in header_key(cell)]
-            if wanted[ours] not in keys and (
-                alike := [c for c in alike if header_key(c) not in wanted.values()]
-            ):
+            alike = [cell for cell in unused if ours in header_key(cell)]
+            if alike and wanted[ours] not in keys:
                 raise DataError(
                     f"{path}, line {line}: {quoted(alike[0])} may be the {ours} column. Give its "
                     f"name in data.columns.{ours}, or set that to null if there is none."

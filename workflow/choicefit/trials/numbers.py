@@ -23,7 +23,7 @@ def decimal_mark(texts: Iterable[str], separators: set[str]) -> str | None:
     """The mark that the unambiguous numbers use, or None if that leaves it open."""
     plain = [text for text in map(folded, texts) if not _MAYBE_THOUSANDS.fullmatch(text)]
     marks = {mark for mark in ".," if any(mark in t and _NUMBER.fullmatch(t) for t in plain)}
-    # 750 beside 1.250 looks like thousands, unless the file's commas show a land of points.
+    # 750 beside 1.250 looks like thousands, except in a comma-separated file.
     in_doubt = ";" in separators or (
         separators & {"\t", "|"} and any(map(_NUMBER.fullmatch, plain))
     )
