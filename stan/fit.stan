@@ -41,7 +41,7 @@ data {
   vector[peak ? D : 0] x_mean, location, scale, skew;
 
   int<lower=0> n_points;
-  array[n_points] vector[D] points;
+  vector[n_points * D] points; // one after another, which reads faster than a list of them
 }
 transformed data {
   #include vectorised/entries.stan
@@ -71,10 +71,11 @@ generated quantities {
   vector[n_points] l; // log-likelihoods; names are short as each is a column of the output
   vector[n_points] p; // log priors
   for (point in 1:n_points) {
-    vector[P] theta = all_parameters(points[point], free, fixed, family, prior_a, prior_b);
+    vector[D] at = segment(points, (point - 1) * D + 1, D);
+    vector[P] theta = all_parameters(at, free, fixed, family, prior_a, prior_b);
     real total;
     #include vectorised/assign_total.stan
     l[point] = total;
-    p[point] = total_log_prior(points[point], unbounded, family, prior_a, prior_b);
+    p[point] = total_log_prior(at, unbounded, family, prior_a, prior_b);
   }
 }

@@ -159,7 +159,7 @@ def test_priors_equal_scipy_and_integrate_to_one(program, keys):
     fixed = {name: value for name, value in TYPICAL.items() if name != "q_init"}
     model = SubModel(priors={"q_init": keys}, fixed=fixed)
     density, prior = Density(program, PERSON, model), model.priors["q_init"]
-    levels = np.array([0.01, 0.3, 0.9])
+    levels = (0.01, 0.3, 0.9)
     u = unbounded_quantiles(prior, levels)
     theta = oracle.distribution(keys).ppf(levels)
     np.testing.assert_allclose(constrained(prior, u), theta)

@@ -43,10 +43,12 @@ real vectorised_log_lik(vector theta, int forgets, int explores, int grouped, da
     }
     log_lik += sum(now[chosen_entry]);
     if (explores && !grouped) now = now + rep_vector(bonus_weight, E) .* bonus;
-    group_total = csr_matrix_times_vector(G, E, copies, entry_term, group_start, exp(now));
+    now = exp(now); // inside the product, Eigen would take them one by one
+    group_total = csr_matrix_times_vector(G, E, copies, entry_term, group_start, now);
   } else {
     log_lik += sum(utility[chosen_visit]);
-    group_total = csr_matrix_times_vector(G, N + 1, copies, visit, group_start, exp(utility));
+    utility = exp(utility);
+    group_total = csr_matrix_times_vector(G, N + 1, copies, visit, group_start, utility);
   }
 
   if (grouped) {

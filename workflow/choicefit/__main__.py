@@ -1,5 +1,6 @@
 """The steps that Snakemake's rules call. Each imports only what it needs, to start quickly."""
 
+import gc
 import os
 import signal
 import sys
@@ -20,6 +21,11 @@ def run_step(arguments: list[str]) -> None:
         case ["fit", folder, "tempered" | "posterior" as stage, number]:
             from choicefit.pipeline.fit_jobs import fit_batch
 
+            # arviz would spend half a second on xarray, which only saved draws need.
+            sys.modules["xarray"] = None  # type: ignore[assignment]
+            import arviz_stats  # noqa: F401
+
+            del sys.modules["xarray"]
             fit_batch(StudyFolder(Path(folder)), stage, number)
         case ["compare", folder]:
             from choicefit.pipeline.table_jobs import compare_models
@@ -53,6 +59,7 @@ def _stop(number: int, _frame: object) -> None:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # the default spends a tenth of the imports on collecting
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _stop)
     with plain_errors(), tempfile.TemporaryDirectory(prefix="choicefit-") as scratch:

@@ -16,6 +16,7 @@ from choicefit.stan.run import Floats
 _PARTS_PER_PEAK = 3
 _PRIOR_SHARE = 1 / 8  # covers the plateau where choices look random: light, but far from the mean
 _PATCH_SHARE = 0.1
+_FLANK_SHARE = 0.35
 _MOST_ROUNDS = 8
 _FEWEST_EFFECTIVE = 60
 _NEGLIGIBLE_SHIFT = 1e-3  # nats by which leaving a peak out would move the mean log-likelihood
@@ -38,11 +39,7 @@ def chart_peaks(
     """Each round draws `pilot` points, a power of 2, and reweights all the rounds' together."""
     quantiles = [unbounded_quantiles(prior, QUANTILE_LEVELS) for prior in density.priors]
     prior = Shape.with_quantiles(np.transpose(quantiles))
-    partition = Partition(
-        np.array([peak.log_mass for peak in peaks]),
-        np.array([peak.centre for peak in peaks]),
-        np.array([peak.covariance for peak in peaks]),
-    )
+    partition = _by_curvature(peaks)
     proposals = [
         _guarded([(Shape.normal(p.centre, 1.5 * p.covariance), 1.0) for p in peaks], prior)
     ]
@@ -67,6 +64,22 @@ def chart_peaks(
         settled = min(effective_size(row) for row in by_peak) > 3 * _FEWEST_EFFECTIVE
         if len(rounds) == _MOST_ROUNDS or (settled and len(rounds) > 1):
             return Chart(power, partition, shapes, proposals[-1])
+
+
+def chart_within(wider: Chart, peak: Peak) -> Chart:
+    """A lone peak at power 1, without pilot points: the tempered chart covers its flanks."""
+    shape = Shape.normal(peak.centre, peak.covariance)
+    flanks = zip(wider.proposal.shapes, wider.proposal.shares * _FLANK_SHARE, strict=True)
+    proposal = Proposal.mixing([(shape, 1 - _FLANK_SHARE), *flanks])
+    return Chart(1, _by_curvature([peak]), [shape], proposal)
+
+
+def _by_curvature(peaks: list[Peak]) -> Partition:
+    return Partition(
+        np.array([peak.log_mass for peak in peaks]),
+        np.array([peak.centre for peak in peaks]),
+        np.array([peak.covariance for peak in peaks]),
+    )
 
 
 def _guarded(parts: list[tuple[Shape, float]], prior: Shape) -> Proposal:

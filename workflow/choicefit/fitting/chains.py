@@ -13,6 +13,7 @@ from choicefit.study.schema import Effort
 
 _WARMUP = 30  # only the step size is left to adapt: the peak's shape stands in for the metric
 _ACCEPTANCE_BY_TRY = (0.65, 0.8, 0.9, 0.95, 0.99)
+_MOST_CONTINUATIONS = 2  # after that, the steps are likelier at fault than the length
 _NUTS = ("algorithm=hmc", "engine=nuts", "max_depth=8", "metric=unit_e")
 
 
@@ -59,7 +60,7 @@ def run_chains(
         "whitening": chart.partition.whitening,
     }
     seed = int(rng.integers(2**31))
-    if retry == 1 and earlier and earlier.convergence.needs_only_more_draws:
+    if retry <= _MOST_CONTINUATIONS and earlier and earlier.convergence.needs_only_more_draws:
         return _continued(density, earlier.output, aim, seed)
     acceptance = _ACCEPTANCE_BY_TRY[min(retry, len(_ACCEPTANCE_BY_TRY) - 1)]
     method = [

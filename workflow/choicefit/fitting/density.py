@@ -2,13 +2,22 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from choicefit.stan.run import FIXED_PARAMETERS, Floats, Output, Variables, run_stan
+from choicefit.stan.run import (
+    FIXED_PARAMETERS,
+    Floats,
+    Output,
+    StanError,
+    Variables,
+    climb_together,
+    run_stan,
+)
 from choicefit.study.learner import PARAMETERS
 from choicefit.study.priors import FAMILIES
 from choicefit.study.submodel import SubModel
@@ -77,8 +86,8 @@ class Density:
         """A point whose parameters overflow has no density."""
         parts = []
         for start in range(0, len(points), _POINTS_PER_RUN):
-            part = np.ascontiguousarray(points[start : start + _POINTS_PER_RUN])
-            data = {"n_points": len(part), "points": part, "unbounded": int(unbounded)}
+            part = points[start : start + _POINTS_PER_RUN]
+            data = {"n_points": len(part), "points": part.ravel(), "unbounded": int(unbounded)}
             output = run_stan(self.program, FIXED_PARAMETERS, self._data | data)
             values = np.array([output["l"][0, 0], output["p"][0, 0]])
             parts.append(Scores(part, *np.where(np.isfinite(values), values, -np.inf)))
@@ -92,6 +101,18 @@ class Density:
         data = self._data | {"power": power, "unbounded": int(unbounded)}
         output = run_stan(self.program, method, data, starts=[{"z": start}])
         return output["u"][0, 0], float(output["lp__"][0, 0])
+
+    def summits(self, starts: list[Floats], power: float) -> list[Floats]:
+        """Where each climb ends, less those from a start so extreme that its gradient overflows."""
+        data = self._data | {"power": power}
+        if len(starts) > 1:
+            with suppress(StanError):
+                return climb_together(self.program, data, [{"z": start} for start in starts])
+        summits = []
+        for start in starts:  # one bad path ends the whole run
+            with suppress(StanError):
+                summits.append(self.climb(start, power)[0])
+        return summits
 
     def sample(
         self, method: list[str], aim: Variables, seed: int, starts: Sequence[Variables] = ()

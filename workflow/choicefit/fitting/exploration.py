@@ -7,20 +7,19 @@ from functools import cached_property
 
 import numpy as np
 
-from choicefit.fitting.adaptation import Chart, chart_peaks
+from choicefit.fitting.adaptation import Chart, chart_peaks, chart_within
 from choicefit.fitting.chains import Chains, run_chains
 from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import Convergence, Estimate, chain_mean
-from choicefit.fitting.importance import Weighing, weigh
+from choicefit.fitting.importance import Weighing, weigh, weigh_once
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.records import Checks, Status
 from choicefit.study.schema import Effort
 
-_FIRST_POINTS = 2048
-
 
 @dataclass(frozen=True)
 class Exploration:
+    chart: Chart
     weighing: Weighing
     chains: list[Chains]
     """One set for each peak."""
@@ -82,7 +81,9 @@ def explore(
 
     def weighed(first_try: int) -> tuple[Chart, Weighing]:
         pilots = _pilot_sizes(density, effort)[first_try:]
-        return _first_reliable(density, power, peaks, pilots, _FIRST_POINTS, is_precise, rng)
+        return _first_reliable(
+            density, power, peaks, pilots, _first_points(density), is_precise, rng
+        )
 
     chart, weighing = weighed(0)
     earlier: dict[int, Chains] = {}
@@ -93,7 +94,7 @@ def explore(
             or run_chains(density, chart, peak, effort, retry, rng, earlier.get(peak))
             for peak in range(len(chart.shapes))
         ]
-        result = Exploration(weighing, chains)
+        result = Exploration(chart, weighing, chains)
         has_precision = weighing.is_reliable or result.log_lik.mcse < effort.wbic_mcse
         if retry == effort.retries or (result.verdict()[0] == "ok" and has_precision):
             break
@@ -107,16 +108,25 @@ def explore(
 
 
 def log_evidence(
-    density: Density, peaks: list[Peak], effort: Effort, rng: np.random.Generator
+    density: Density, peaks: list[Peak], tempered: Chart, effort: Effort, rng: np.random.Generator
 ) -> Estimate | None:
-    """None where importance sampling stays unreliable. Fewer points do than for WBIC."""
+    """None where importance sampling stays unreliable."""
 
     def is_precise(weighing: Weighing) -> bool:
         return weighing.log_mass.mcse < effort.wbic_mcse
 
+    points = _first_points(density)
+    if len(peaks) == 1:
+        weighing = weigh_once(density, chart_within(tempered, peaks[0]), points, rng)
+        if weighing.is_reliable and is_precise(weighing):
+            return weighing.log_mass
     pilots = [size // 2 for size in _pilot_sizes(density, effort)]
-    _, weighing = _first_reliable(density, 1, peaks, pilots, _FIRST_POINTS // 2, is_precise, rng)
+    _, weighing = _first_reliable(density, 1, peaks, pilots, points, is_precise, rng)
     return weighing.log_mass if weighing.is_reliable else None
+
+
+def _first_points(density: Density) -> int:
+    return 1024 if density.dimensions <= 3 else 2048
 
 
 def _pilot_sizes(density: Density, effort: Effort) -> list[int]:

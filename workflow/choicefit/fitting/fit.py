@@ -29,7 +29,7 @@ def fit_tempered(
     checks = exploration.checks()
     if checks.status == "failed":
         return TemperedFit(checks=checks, no_map_reason="the fit failed"), exploration.chains
-    evidence = log_evidence(density, landscape.posterior, effort, rng)
+    evidence = log_evidence(density, landscape.posterior, exploration.chart, effort, rng)
     estimates, height, no_map_reason = _map(density, model, landscape.summits)
     fit = TemperedFit(
         checks=checks,

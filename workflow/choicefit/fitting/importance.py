@@ -1,7 +1,7 @@
 """The mean log-likelihood, the evidence and each peak's mass, by importance sampling."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,6 +43,20 @@ def weigh(
     rng: np.random.Generator,
 ) -> Weighing:
     """Start with `points`, a power of 2, and double them until the answer will do."""
+    for count, weighing in _doublings(density, chart, points, rng):
+        most = _MOST_POINTS if weighing.is_reliable else _MOST_POINTS_IF_UNRELIABLE
+        if count >= most or (weighing.is_reliable and is_precise(weighing)):
+            break
+    return weighing
+
+
+def weigh_once(density: Density, chart: Chart, points: int, rng: np.random.Generator) -> Weighing:
+    return next(_doublings(density, chart, points, rng))[1]
+
+
+def _doublings(
+    density: Density, chart: Chart, points: int, rng: np.random.Generator
+) -> Iterator[tuple[int, Weighing]]:
     sobol = SobolReplicates(density.dimensions + 1, _REPLICATES, rng)
     parts: list[Scores] = []
     log_weights = np.empty(0)
@@ -51,10 +65,7 @@ def weigh(
         parts.append(new := density.score(chart.proposal.points(unit)))
         new_log_weights = new.log_density(chart.power) - chart.proposal.log_density(new.points)
         log_weights = np.concatenate([log_weights, new_log_weights])
-        weighing = _weighing(chart, Scores.joined(parts), log_weights)
-        most = _MOST_POINTS if weighing.is_reliable else _MOST_POINTS_IF_UNRELIABLE
-        if len(log_weights) >= most or (weighing.is_reliable and is_precise(weighing)):
-            return weighing
+        yield len(log_weights), _weighing(chart, Scores.joined(parts), log_weights)
 
 
 def _weighing(chart: Chart, scores: Scores, log_weights: Floats) -> Weighing:

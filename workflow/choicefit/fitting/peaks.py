@@ -18,6 +18,7 @@ from choicefit.study.priors import AnyPrior
 
 _STARTS_BY_DENSITY = 3
 _STARTS_BY_LIKELIHOOD = 5
+_STEP = 1e-3
 _NEGLIGIBLE = 20.0  # nats of mass below the best peak; Laplace's estimate is off by a few
 
 
@@ -57,13 +58,21 @@ def find_peaks(density: Density, power: float, rng: np.random.Generator) -> Land
     starts = _best_apart(survey, survey.log_density(power), _STARTS_BY_DENSITY)
     tempered = _summits(density, power, [*summits, *starts])
     summits = _summits(density, 1, tempered, known=summits)
-    return Landscape(_peaks(density, power, tempered), _peaks(density, 1, summits), summits)
+    around = density.score(np.vstack([at + _stencil(len(at)) for at in tempered + summits]))
+    hot, cold = (
+        around.log_density(each).reshape(len(tempered + summits), -1) for each in (power, 1)
+    )
+    return Landscape(
+        _peaks(density, tempered, hot[: len(tempered)]),
+        _peaks(density, summits, cold[len(tempered) :]),
+        summits,
+    )
 
 
 def _survey_points(priors: list[AnyPrior], rng: np.random.Generator) -> Floats:
     """Half lie evenly over the priors' bulk, and half reach far beyond it."""
     unit = qmc.Sobol(len(priors), rng=rng).random_base2(min(7 + len(priors), 11))
-    lower, upper = np.array([unbounded_quantiles(p, np.array([1e-3, 1 - 1e-3])) for p in priors]).T
+    lower, upper = np.array([unbounded_quantiles(p, (1e-3, 1 - 1e-3)) for p in priors]).T
     below, above = np.array([_reach(prior) for prior in priors]).T
     near, far = np.split(unit, 2)
     far_lower, far_upper = lower - below, upper + above
@@ -92,11 +101,7 @@ def _summits(
     density: Density, power: float, starts: list[Floats], known: list[Floats] | None = None
 ) -> list[Floats]:
     summits = list(known or [])
-    for start in starts:
-        try:
-            summit, _ = density.climb(start, power)
-        except StanError:  # a start so extreme that its gradient overflows
-            continue
+    for summit in density.summits(starts, power):
         if not any(np.abs(summit - other).max() < 0.02 for other in summits):
             summits.append(summit)
     if not summits:
@@ -104,22 +109,23 @@ def _summits(
     return summits
 
 
-def _peaks(density: Density, power: float, summits: list[Floats]) -> list[Peak]:
+def _stencil(dimensions: int) -> Floats:
+    """No step, then steps up and then down each axis and each pair of axes."""
+    axes = np.eye(dimensions)
+    directions = np.array([*axes, *(first + second for first, second in combinations(axes, 2))])
+    return _STEP * np.vstack([0 * axes[0], directions, -directions])
+
+
+def _peaks(density: Density, summits: list[Floats], on_stencil: Floats) -> list[Peak]:
     """Each summit's curvature, by central differences."""
-    step, axes = 1e-3, np.eye(density.dimensions)
-    pairs = list(combinations(range(density.dimensions), 2))
-    directions = np.array([*axes, *(axes[i] + axes[j] for i, j in pairs)])
-    offsets = step * np.vstack([0 * axes[0], directions, -directions])
-    scores = density.score(np.vstack([summit + offsets for summit in summits]))
-    found = []
-    for summit, values in zip(
-        summits, scores.log_density(power).reshape(len(summits), -1), strict=True
-    ):
+    n_axes, found = density.dimensions, []
+    pairs = list(combinations(range(n_axes), 2))
+    for summit, values in zip(summits, on_stencil, strict=True):
         if not np.isfinite(values).all():
             continue
-        along = (2 * values[0] - values[1:].reshape(2, -1).sum(axis=0)) / step**2
-        precision = np.diag(along[: len(axes)])
-        for (i, j), both in zip(pairs, along[len(axes) :], strict=True):
+        along = (2 * values[0] - values[1:].reshape(2, -1).sum(axis=0)) / _STEP**2
+        precision = np.diag(along[:n_axes])
+        for (i, j), both in zip(pairs, along[n_axes:], strict=True):
             precision[i, j] = precision[j, i] = (both - along[i] - along[j]) / 2
         found.append(Peak(summit, _covariance(precision, density.priors), float(values[0])))
     peaks: list[Peak] = []

@@ -34,7 +34,7 @@ class Proposal:
         points = _t4_quantile(unit[:, 1:])
         for index, shape in enumerate(self.shapes):
             points[part == index] = shape.from_standard(points[part == index])
-        return points
+        return points.round(9)  # Stan reads short numbers faster
 
     def log_density(self, points: Floats) -> Floats:
         terms = []

@@ -1,6 +1,7 @@
 """Between a parameter's own scale and the unbounded one, u, on which the numerics work."""
 
 import math
+from functools import cache
 
 import numpy as np
 from scipy import special, stats
@@ -28,9 +29,10 @@ def reachable_bounds(prior: AnyPrior) -> list[float]:
     return [u for u, has_density in ends if has_density]
 
 
-def unbounded_quantiles(prior: AnyPrior, probabilities: Floats) -> Floats:
+@cache
+def unbounded_quantiles(prior: AnyPrior, probabilities: tuple[float, ...]) -> Floats:
     lower, upper = prior.support
-    theta = _quantiles(prior, probabilities)
+    theta = _quantiles(prior, np.array(probabilities))
     if math.isinf(lower):
         return theta
     if math.isinf(upper):

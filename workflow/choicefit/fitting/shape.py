@@ -15,7 +15,7 @@ from choicefit.stan.run import Floats
 _KNEE = 2.25  # where the skew turns, squared; as in from_standard in stan/functions/peaks.stan
 _SCORES = np.linspace(-2.4, 2.4, 13)
 _MAX_SKEW = 0.85  # the map folds over at 1
-QUANTILE_LEVELS = special.ndtr(_SCORES)
+QUANTILE_LEVELS = tuple(special.ndtr(_SCORES))
 
 
 @dataclass(frozen=True)

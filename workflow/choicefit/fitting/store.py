@@ -12,7 +12,7 @@ from choicefit.fitting.records import Fit, Record
 FORMAT_VERSION = 1
 """Of the files. A new one needs a migration, so that every earlier store still opens."""
 
-METHOD_REVISION = 1
+METHOD_REVISION = 2
 """Part of every key. Raise it with any change to Python code that can alter a fit's numbers."""
 
 

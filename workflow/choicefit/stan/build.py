@@ -37,9 +37,20 @@ def cmdstan_version() -> str:
     return str(re.findall(r"CMDSTAN_VERSION := (\S+)", Path(home, "makefile").read_text())[0])
 
 
+@cache
+def _flags() -> str:
+    """For the C++ compiler. Together they nearly halve the cost of a gradient."""
+    flags = "-O3 -DSTAN_NO_RANGE_CHECKS"
+    processor = Path("/proc/cpuinfo")
+    if processor.exists() and " avx2 " in processor.read_text():
+        # CmdStan's prebuilt main object lacks AVX, so Eigen must allocate as it does there.
+        flags += " -march=x86-64-v3 -DEIGEN_MAX_ALIGN_BYTES=16 -DEIGEN_MALLOC_ALREADY_ALIGNED=1"
+    return flags
+
+
 def program_path(name: str) -> Path:
     # A program loads its libraries from the installation that built it.
-    key = digest([source_text(name), cmdstan_version(), os.environ["CMDSTAN"]])
+    key = digest([source_text(name), cmdstan_version(), os.environ["CMDSTAN"], _flags()])
     return PROGRAMS / f"{name}-{key[:16]}"
 
 
@@ -60,4 +71,7 @@ def _executable(name: str) -> bytes:
     with tempfile.TemporaryDirectory(prefix="choicefit-") as folder, cmdstanpy.disable_logging():
         source = Path(folder) / f"{name}.stan"
         source.write_text(source_text(name), encoding="utf-8")
-        return Path(cmdstanpy.compile_stan_file(source, stanc_options={"O1": True})).read_bytes()
+        built = cmdstanpy.compile_stan_file(
+            source, stanc_options={"O1": True}, cpp_options={"CPPFLAGS_OPTIM": _flags()}
+        )
+        return Path(built).read_bytes()

@@ -18,6 +18,10 @@ from choicefit.files import to_json
 Floats = NDArray[np.float64]
 Variables = Mapping[str, object]
 FIXED_PARAMETERS = ("sample", "num_samples=1", "num_warmup=0", "algorithm=fixed_param")
+_ONLY_CLIMB = (
+    *("history_size=8", "save_single_paths=1", "num_elbo_draws=1"),
+    *("num_draws=1", "num_psis_draws=1", "psis_resample=0", "calculate_lp=0"),
+)
 
 
 class StanError(Exception):
@@ -48,6 +52,49 @@ def run_stan(
     starts: Sequence[Variables] = (),
 ) -> Output:
     """`starts` has one entry a chain. Without it, each parameter starts between -2 and 2."""
+    process, texts = _run(program, method, data, seed, starts, "out*.csv")
+    if not texts:
+        raise OSError(f"Stan could not start: {_last_words(process)}")
+    # Stan does not notice that a write has failed.
+    ending = "(Total)\n# \n" if method[0] == "sample" and not process.returncode else "\n"
+    if not all(text.endswith(ending) for text in texts):
+        raise OSError(f"Stan's output was cut short. Is {tempfile.gettempdir()} full?")
+    tables = [[line for line in text.splitlines() if line and line[0] != "#"] for text in texts]
+    # An optimiser whose line search stalls exits with an error, but writes where it got to.
+    if len({len(lines) for lines in tables}) > 1 or len(tables[0]) < 2:
+        raise StanError(_last_words(process))
+    cells = ",".join(row for lines in tables for row in lines[1:])
+    shape = (len(tables), len(tables[0]) - 1, -1)
+    return Output(tables[0][0], np.fromstring(cells, sep=",").reshape(shape))
+
+
+def climb_together(program: Path, data: Variables, starts: Sequence[Variables]) -> list[Floats]:
+    """Where L-BFGS ends from each start, on Stan's unconstrained scale.
+
+    Starting Stan costs more than a climb, and Pathfinder is its only method that climbs from
+    many starts in one run. Its log of the iterates is read, and its draws are ignored.
+    """
+    method = ["pathfinder", f"num_paths={len(starts)}", *_ONLY_CLIMB]
+    process, logs = _run(program, method, data, 1, starts, "out*.json")
+    if (
+        process.returncode
+        or len(logs) < len(starts)
+        or not all(log.endswith("}\n") for log in logs)
+    ):
+        raise StanError(_last_words(process))
+    ends = [log.rpartition('"unconstrained_parameters" : [')[2].partition("]")[0] for log in logs]
+    return [np.array(end.split(","), float) for end in ends]
+
+
+def _run(
+    program: Path,
+    method: Sequence[str],
+    data: Variables,
+    seed: int,
+    starts: Sequence[Variables],
+    wanted: str,
+) -> tuple[subprocess.CompletedProcess[bytes], list[str]]:
+    """With the text of each output file that matches `wanted`."""
     with tempfile.TemporaryDirectory(prefix="choicefit-") as scratch:
         folder = Path(scratch)
         command = [str(program), *method, "data", "file=data.json", "random", f"seed={seed}"]
@@ -62,20 +109,7 @@ def run_stan(
         )
         if process.returncode < 0:
             raise OSError(f"Stan was stopped by signal {-process.returncode}.")
-        texts = [path.read_text() for path in sorted(folder.glob("out*.csv"))]
-    if not texts:
-        raise OSError(f"Stan could not start: {_last_words(process)}")
-    # Stan does not notice that a write has failed.
-    ending = "(Total)\n# \n" if method[0] == "sample" and not process.returncode else "\n"
-    if not all(text.endswith(ending) for text in texts):
-        raise OSError(f"Stan's output was cut short. Is {tempfile.gettempdir()} full?")
-    tables = [[line for line in text.splitlines() if line and line[0] != "#"] for text in texts]
-    # An optimiser whose line search stalls exits with an error, but writes where it got to.
-    if len({len(lines) for lines in tables}) > 1 or len(tables[0]) < 2:
-        raise StanError(_last_words(process))
-    cells = ",".join(row for lines in tables for row in lines[1:])
-    shape = (len(tables), len(tables[0]) - 1, -1)
-    return Output(tables[0][0], np.fromstring(cells, sep=",").reshape(shape))
+        return process, [path.read_text() for path in sorted(folder.glob(wanted))]
 
 
 def _last_words(process: subprocess.CompletedProcess[bytes]) -> str:
