@@ -2,11 +2,11 @@ import sys
 
 sys.path.insert(0, f"{workflow.basedir}/workflow")
 
-from choicefit.pipeline.folders import COMPARISON_TABLES, ESTIMATE_TABLES
-from choicefit.pipeline.host import COMMAND, Host
+from choicefit.pipeline.host import COMMAND, Host, batch_megabytes, batch_minutes
 
 HOST = Host(workflow)
-STUDY = HOST.folder
+RUN = HOST.run
+STUDY = RUN.folder
 
 
 onstart:
@@ -14,9 +14,10 @@ onstart:
 
 
 rule all:
-    """Fit the study, and show its summary."""
+    """Run the study, and show its summary."""
     input:
-        STUDY.tables(*COMPARISON_TABLES, *ESTIMATE_TABLES),
+        HOST.once_prepared(RUN.reported),
+        STUDY.report,
         summary=STUDY.summary,
     localrule: True
     shell:
@@ -25,4 +26,6 @@ rule all:
 
 include: "workflow/rules/fitting.smk"
 include: "workflow/rules/comparison.smk"
+include: "workflow/rules/simulation.smk"
+include: "workflow/rules/report.smk"
 include: "workflow/rules/tools.smk"

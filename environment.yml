@@ -23,11 +23,19 @@ dependencies:
       - filelock>=3.16
       - psutil>=6
       - tqdm>=4.66
+      - matplotlib>=3.10
+      - jinja2>=3.1
+      - statsmodels>=0.14.5
+      - formulaic>=1.2,<2
+      - rdata>=1.0,<2
+      - snakemake-executor-plugin-slurm>=2.8,<3
       # For tests and lint
       - pytest>=8
       - pytest-xdist>=3.6
       - hypothesis>=6.100
       - openpyxl>=3.1
+      - selenium>=4.30
+      - hatchling>=1.27
       - ruff>=0.17,<0.18
       - snakefmt>=2.1,<2.2
       - mypy>=2.5,<2.6

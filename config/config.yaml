@@ -11,6 +11,14 @@ data:
 task:
   arms: 30 # labelled 1 to 30
   reward_unit: 100 # a random choice earns 95 points, which is 0.95 units
+  # Only simulation needs the payoffs. State your own, or remove them.
+  payoffs:
+    means: [75, 75, 75, 75, 75, 75, 75, 75, 75, 75, 75, 90, 90, 90, 90, 90, 90, 90, 90,
+            105, 105, 105, 105, 105, 120, 120, 120, 135, 135, 150]
+    sd: 20
+    categories: [75, 90, 105, 120, 135, 150]
+
+demonstrator: {watched_from: 16, earliest_switch: 30}
 
 parameters:
   alpha: {prior: {dist: beta, a: 2, b: 2}}

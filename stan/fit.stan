@@ -1,28 +1,21 @@
 // One participant under any sub-model, at any power of the likelihood.
 // With `points`, it scores them. Without, it is sampled or optimised over z.
 functions {
-  #include learners/delta_rule.stan
+  #include LEARNER.stan
   #include functions/choice_rule.stan
   #include functions/priors.stan
   #include functions/submodel.stan
   #include functions/peaks.stan
-  #include vectorised/log_lik.stan
+  #include LIKELIHOOD/functions.stan
 }
 data {
-  // The trials: see choicefit.trials.trials.
-  int<lower=2> arms;
-  real<lower=0> count_offset;
-  int<lower=1> N;
-  array[N] int<lower=1> step;
-  array[N] int<lower=1, upper=arms> choice;
-  vector[N] reward;
-  array[N] int<lower=0, upper=1> scored;
+  #include trials.stan
 
   // The sub-model: D of the learner's P parameters are free.
   int P;
   int<lower=1, upper=P> D;
   vector[P] fixed;
-  array[D] int<lower=1, upper=P> free;
+  array[P] int<lower=0, upper=D> source; // the free parameter that each one equals, or 0
   array[D] int<lower=1, upper=8> family;
   vector[D] prior_a;
   vector[D] prior_b;
@@ -44,7 +37,7 @@ data {
   vector[n_points * D] points; // one after another, which reads faster than a list of them
 }
 transformed data {
-  #include vectorised/entries.stan
+  #include LIKELIHOOD/prepare.stan
   int n_sampled = n_points ? 0 : D;
 }
 parameters {
@@ -57,9 +50,9 @@ transformed parameters {
   if (peak) (u, log_rest) = from_standard(z, x_mean, x_cholesky, location, scale, skew);
   if (n_peaks > 1) log_rest += log_share(u, peak, log_height, centre, whitening);
   if (n_sampled) {
-    vector[P] theta = all_parameters(u, free, fixed, family, prior_a, prior_b);
+    vector[P] theta = all_parameters(u, source, fixed, family, prior_a, prior_b);
     real total;
-    #include vectorised/assign_total.stan
+    #include LIKELIHOOD/assign_total.stan
     log_lik = total;
     log_rest += total_log_prior(u, unbounded, family, prior_a, prior_b);
   }
@@ -72,9 +65,9 @@ generated quantities {
   vector[n_points] p; // log priors
   for (point in 1:n_points) {
     vector[D] at = segment(points, (point - 1) * D + 1, D);
-    vector[P] theta = all_parameters(at, free, fixed, family, prior_a, prior_b);
+    vector[P] theta = all_parameters(at, source, fixed, family, prior_a, prior_b);
     real total;
-    #include vectorised/assign_total.stan
+    #include LIKELIHOOD/assign_total.stan
     l[point] = total;
     p[point] = total_log_prior(at, unbounded, family, prior_a, prior_b);
   }

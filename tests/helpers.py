@@ -17,6 +17,16 @@ from choicefit.trials.trials import Trials
 PAPER = load_study(PROJECT / "config/config.yaml").models
 TYPICAL = {"alpha": 0.5, "beta": 6, "q_init": 0.95, "tau": 0, "alpha_f": 1}
 MEANS = [0.6, 0.9, 1.2]
+PRIORS = [
+    {"dist": "beta", "a": 2.5, "b": 0.7},
+    {"dist": "gamma", "shape": 9.5, "rate": 10},
+    {"dist": "normal", "mean": -1, "sd": 2},
+    {"dist": "half_normal", "scale": 3},
+    {"dist": "half_cauchy", "scale": 10},
+    {"dist": "log_normal", "mu": 0.5, "sigma": 0.8},
+    {"dist": "exponential", "rate": 4},
+    {"dist": "uniform", "lower": -2, "upper": 5},
+]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(PROJECT / "Snakefile")]
 
 _STUDY = {

@@ -85,3 +85,56 @@ class Grid:
         others = tuple(at for at, other in enumerate(self.edges) if other != name)
         margin = self.weights(1).reshape(self.shape).sum(axis=others)
         return np.interp(value, self.edges[name], np.r_[0, margin.cumsum()])
+
+
+NEUTRAL = {"tau": 0, "alpha_f": 1, "alpha_u": 0, "rho": 1, "kappa": 0, "alpha_c": 1, "lapse": 0}
+NEUTRAL |= {"sd_drift": 0, "decay": 1}
+
+
+def by_trial(learner, theta, choice, reward, arms, first=(), offered=None):
+    """Any learner, one arm and one trial at a time.
+
+    Each row has the choice's probability, its value, the prediction error and the bonus.
+    `first` lists the rows that start a block, and `offered` has each row's arms, from 1.
+    """
+    p, rows = NEUTRAL | theta, []
+    for row, (arm, r) in enumerate(zip(np.asarray(choice) - 1, reward, strict=True)):
+        if row == 0 or row in first:
+            t, last = 0, None
+            q, count, trace = (
+                np.full(arms, p.get("q_init", np.nan), float),
+                np.ones(arms),
+                np.zeros(arms),
+            )
+            variance = np.full(arms, p.get("sd_init", np.nan) ** 2, float)
+        t += 1
+        menu = (
+            sorted({k - 1 for k in offered[row] if k}) if offered is not None else list(range(arms))
+        )
+        bonus, utility = np.full(arms, np.nan), np.zeros(arms)
+        if learner in ("delta_rule", "kalman"):
+            bonus = p["tau"] * np.sqrt(variance if learner == "kalman" else np.log(t) / count)
+            utility = p["beta"] * (q + bonus)
+        elif learner == "win_stay_lose_shift" and last and last[0] in menu and len(menu) > 1:
+            stay = p["p_win"] if last[1] > p["threshold"] else 1 - p["p_lose"]
+            utility = np.log(
+                np.where(np.arange(arms) == last[0], stay, (1 - stay) / (len(menu) - 1))
+            )
+        chance = special.softmax((utility + p["kappa"] * trace)[menu])[menu.index(arm)]
+        r = p["rho"] * r if r < 0 else r
+        error = r - q[arm]
+        rows.append([(1 - p["lapse"]) * chance + p["lapse"] / len(menu), q[arm], error, bonus[arm]])
+        for k in range(arms):
+            trace[k] += p["alpha_c"] * ((k == arm) - trace[k])
+            if learner == "kalman":
+                gain = variance[k] / (variance[k] + p["sd_noise"] ** 2) if k == arm else 0
+                q[k] = p["q_init"] + p["decay"] * (q[k] + gain * error - p["q_init"])
+                variance[k] = p["decay"] ** 2 * variance[k] * (1 - gain) + p["sd_drift"] ** 2
+            elif learner == "delta_rule" and k == arm:
+                q[k] += (p.get("alpha_neg", p["alpha"]) if error < 0 else p["alpha"]) * error
+            elif learner == "delta_rule":
+                q[k] += p["alpha_u"] * (2 * p["q_init"] - r - q[k]) * (k in menu)
+                q[k] += (1 - p["alpha_f"]) * (p["q_init"] - q[k])
+        count[arm] += 1
+        last = (arm, r)
+    return np.array(rows)

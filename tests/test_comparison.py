@@ -1,6 +1,7 @@
 """Tables from made-up scores, whose answers can be worked by hand."""
 
 import math
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +12,17 @@ from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
 from choicefit.comparison.comparison import compare
-from choicefit.comparison.estimates import demonstrator_table, estimates_table
+from choicefit.comparison.estimates import (
+    demonstrator_table,
+    estimates_table,
+    posterior_checks_table,
+)
 from choicefit.comparison.group_selection import exceedance, select_for_group
 from choicefit.fitting.records import Checks, TemperedFit
+from choicefit.pipeline.folders import TABLES
+from choicefit.report.results import Results
 from choicefit.report.summary import summary
+from choicefit.report.tables import write_table
 from helpers import PAPER, study
 
 
@@ -39,13 +47,24 @@ def made_up_fits(wbic, evidence=None):
 def compared(wbic, evidence=None, **changes):
     fits, file = made_up_fits(wbic, evidence), study(**changes).file
     models = {name: PAPER[name] for _, name in fits}
-    comparison = compare(file, models, {who: 40 for who, _ in fits}, {"z": "asked"}, fits)
-    demonstrator = demonstrator_table(models, comparison, estimates_table(models, fits, {}), 10)
-    return (
-        comparison,
-        demonstrator,
-        " ".join(summary(file, comparison, demonstrator, {}, Path()).split()),
+    ids = list({who: None for who, _ in fits})
+    people = pd.DataFrame({"id": ids, "n_trials": 40, "chance": 40 * math.log(3)}, ids)
+    comparison = compare(file, models, people, {"z": "asked"}, fits)
+    estimates, counted = (
+        estimates_table(models, fits, {}),
+        list(comparison.participants.participant),
     )
+    tables = {name: getattr(comparison, name) for name in TABLES["comparison"]} | {
+        "caveats": pd.DataFrame({"caveat": comparison.caveats}),
+        "estimates": estimates,
+        "demonstrator": demonstrator_table(models, comparison.winner, counted, estimates, 10),
+        "posterior_checks": posterior_checks_table({}),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        for name, table in tables.items():
+            write_table(Path(folder, f"{name}.csv"), table)
+        text = summary(file, Results(Path(folder)))
+    return comparison, tables["demonstrator"], " ".join(text.split())
 
 
 def test_sums_differences_and_their_errors():

@@ -13,11 +13,12 @@ import psutil
 import pytest
 
 from choicefit.errors import ChoicefitError
-from choicefit.pipeline import fit_jobs, plan
+from choicefit.pipeline import fit_jobs, versions
+from choicefit.pipeline.bandit_run import BanditRun
 from choicefit.pipeline.folders import StudyFolder
 from choicefit.pipeline.plan import save_trials
 from choicefit.pipeline.prune import prune
-from choicefit.pipeline.run import Run, locked
+from choicefit.pipeline.run import locked
 from choicefit.stan.run import run_stan
 from helpers import all_tables, command, read, run, simulated_table, stored, study
 
@@ -104,8 +105,8 @@ def test_a_second_run_is_told_to_wait(longer):
 
 def test_a_job_that_outlives_its_run_stores_nothing_wrong(small, monkeypatch):
     """Killing Snakemake alone leaves its jobs, and the next run rewrites their inputs."""
-    old = Run(study())
-    old.prepare(cores=1)
+    old = BanditRun(study())
+    old.prepare()
 
     def next_run_starts(*_):
         simulated_table(["p1", "p2", "p3", "p0"]).to_csv("trials.csv")
@@ -118,10 +119,10 @@ def test_a_job_that_outlives_its_run_stores_nothing_wrong(small, monkeypatch):
 
 
 def test_a_job_refuses_stan_that_was_edited_after_planning(small, monkeypatch):
-    planned = Run(study())
-    planned.prepare(cores=1)
-    monkeypatch.setattr(plan, "source_text", lambda _: "edited")
-    monkeypatch.setattr(fit_jobs, "own_version", plan.own_version.__wrapped__)
+    planned = BanditRun(study())
+    planned.prepare()
+    monkeypatch.setattr(versions, "source_text", lambda _: "edited")
+    monkeypatch.setattr(versions, "own_version", versions.own_version.__wrapped__)
     with pytest.raises(ChoicefitError, match="changed during the run"):
         fit_jobs.fit_batch(planned.folder, "tempered", "1")
     assert not stored(small)

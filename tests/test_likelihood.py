@@ -5,29 +5,17 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import integrate, special, stats
+from scipy import integrate, special
 
 import oracle
 from choicefit.files import PROJECT
 from choicefit.fitting.density import Density
 from choicefit.fitting.scale import constrained, unbounded_quantiles
 from choicefit.simulation.example import write_example
-from choicefit.stan.build import compiled
-from choicefit.stan.run import FIXED_PARAMETERS, run_stan
 from choicefit.study.submodel import SubModel
-from helpers import MEANS, PAPER, TYPICAL, one_block, read
+from helpers import MEANS, PAPER, PRIORS, TYPICAL, one_block, read
 
 PERSON = one_block(*oracle.play(TYPICAL | {"beta": 3}, MEANS * 3, 60, seed=1), arms=9)
-PRIORS = [
-    {"dist": "beta", "a": 2.5, "b": 0.7},
-    {"dist": "gamma", "shape": 9.5, "rate": 10},
-    {"dist": "normal", "mean": -1, "sd": 2},
-    {"dist": "half_normal", "scale": 3},
-    {"dist": "half_cauchy", "scale": 10},
-    {"dist": "log_normal", "mu": 0.5, "sigma": 0.8},
-    {"dist": "exponential", "rate": 4},
-    {"dist": "uniform", "lower": -2, "upper": 5},
-]
 
 
 def own_scale(model, points):
@@ -170,17 +158,6 @@ def test_priors_equal_scipy_and_integrate_to_one(program, keys):
     grid = np.linspace(-40, 40, 2001)
     mass = integrate.trapezoid(np.exp(density.score(grid[:, None]).log_prior), grid)
     assert mass == pytest.approx(1, abs=1e-8)
-
-
-def test_simulated_choices_follow_the_likelihood():
-    theta = {"alpha": 0.6, "beta": 3, "q_init": 0.7, "tau": 0.5, "alpha_f": 0.5}
-    agents, means = 6000, np.array([0.2, 1.3])
-    data = {"arms": 2, "count_offset": 1, "n_trials": 4, "mean_reward": means, "reward_sd": 1e-9}
-    data |= {"P": 5, "n_agents": agents, "theta": [list(theta.values())] * agents}
-    choices = run_stan(compiled("simulate"), FIXED_PARAMETERS, data)["choice"].reshape(4, agents)
-    sequences, counts = np.unique(choices.astype(int).T, axis=0, return_counts=True)
-    expected = [agents * np.exp(oracle.log_lik(theta, s, means[s - 1], 2)[0]) for s in sequences]
-    assert stats.chisquare(counts, expected).pvalue > 0.001
 
 
 def test_the_example_data_come_from_their_command(tmp_path):

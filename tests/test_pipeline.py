@@ -12,7 +12,7 @@ from choicefit import cli
 from choicefit.files import PROJECT
 from choicefit.fitting import fit
 from choicefit.pipeline import fit_jobs, table_jobs
-from choicefit.pipeline.run import Run
+from choicefit.pipeline.bandit_run import BanditRun
 from helpers import SNAKEMAKE, all_tables, run, simulated_table, stored, study, table
 
 PROMISED = {
@@ -45,7 +45,7 @@ def test_a_small_study(small):
     record = json.loads((small / "results/small/record.json").read_text())
     checksum = hashlib.sha256((small / "trials.csv").read_bytes()).hexdigest()
     assert record["data_sha256"] == {"trials.csv": checksum}
-    assert (record["store_format"], record["study"]["seed"]) == (1, 1)
+    assert (record["store_format"], record["study"]["seed"]) == (2, 1)
     assert record["study"]["task"]["reward_unit"] == 1  # not config/config.yaml's 100
     assert record["versions"]["cmdstan"].startswith("2.")
 
@@ -58,7 +58,12 @@ def test_cores_and_file_format_do_not_change_the_tables(small, tmp_path):
     run(small, cores=1)
     simulated_table()[::-1].to_excel(tmp_path / "t.xlsx")
     run(tmp_path, cores=2, data__path="t.xlsx")
-    assert all_tables(small) == all_tables(tmp_path)
+    first, second = all_tables(small), all_tables(tmp_path)
+    # This one follows the order of the input's rows.
+    values, reversed_values = (
+        tables.pop("trial_values.csv").splitlines()[1:] for tables in (first, second)
+    )
+    assert (first, values) == (second, reversed_values[::-1])
 
 
 def test_one_person_and_one_model_with_draws(small):
@@ -140,8 +145,8 @@ def test_slips_on_the_command_line(here, capsys, arguments, words):
 def test_one_persons_error_does_not_stop_the_others(small, monkeypatch):
     simulated_table([f"p{n}" for n in range(10)], n_trials=10).to_csv("trials.csv")
     one_model = study(models=[{"name": "m", "free": ["alpha", "beta"]}])
-    this_run, real = Run(one_model), fit.fit_tempered
-    this_run.prepare(cores=1)
+    this_run, real = BanditRun(one_model), fit.fit_tempered
+    this_run.prepare()
     unlucky = this_run.workload.dataset.participants["p4"].reward.tolist()
 
     def failing(program, trials, *rest, **options):
@@ -154,4 +159,4 @@ def test_one_persons_error_does_not_stop_the_others(small, monkeypatch):
     table_jobs.compare_models(this_run.folder)
     assert table(small, "model_comparison").n_participants.tolist() == [9]
     assert table(small, "excluded").participant.tolist() == ["p4"]
-    assert list(Run(one_model).workload.tempered) == [("p4", "m")]
+    assert list(BanditRun(one_model).workload.tempered) == [("p4", "m")]

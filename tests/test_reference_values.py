@@ -77,3 +77,27 @@ def test_the_real_data_example_reads_the_authors_file(here, outside):
     for who, rows in source.groupby("subject"):
         assert people[who].choice.tolist() == (rows.choice + 1).tolist()
         assert people[who].reward.tolist() == rows.outcome.tolist()
+
+
+@pytest.mark.slow
+def test_two_rates_against_the_published_estimates(here, outside):
+    keys = yaml.safe_load((PROJECT / "config/zorowitz2023.yaml").read_text())
+    keys["data"]["path"] = str(outside / "data/zorowitz2023/data.csv")
+    flat = {
+        name: {"dist": "uniform", "lower": 0, "upper": top}
+        for name, top in {"alpha": 1, "beta": 20}.items()
+    }
+    model = {"name": "two_rates", "free": ["alpha", "beta", "alpha_neg"], "priors": flat}
+    run(here, cores=2, **keys | {"name": "small", "models": [model]})
+    ours = table(here, "estimates").pivot(index="participant", columns="parameter", values="median")
+    theirs = pd.read_csv(outside / "reference/zorowitz2023_published.csv", index_col="participant")
+    for name, column, least in [
+        ("beta", "beta", 0.98),
+        ("alpha", "eta_p", 0.93),
+        ("alpha_neg", "eta_n", 0.93),
+    ]:
+        medians = ours[name][theirs.index]
+        correlation = medians.corr(theirs[f"{column}_median"], method="spearman")
+        print(name, medians.count(), correlation)
+        assert medians.count() == 386
+        assert correlation >= least

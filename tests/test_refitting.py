@@ -7,8 +7,10 @@ import pytest
 
 from choicefit.fitting.records import Checks, TemperedFit
 from choicefit.pipeline import plan
+from choicefit.pipeline.bandit_run import BanditRun
 from choicefit.pipeline.folders import STORE
-from choicefit.pipeline.run import Run
+from choicefit.stan.build import Program
+from choicefit.study.learner import DELTA_RULE
 from helpers import all_tables, run, simulated_table, stored, study, study_keys, table
 
 PEOPLE = ["p1", "p2", "p3"]
@@ -17,7 +19,7 @@ FIT = TemperedFit(checks=Checks(status="ok", reason="", peak_masses=[1]), wbic=1
 
 
 def to_fit(**changes):
-    return set(Run(study(**changes)).workload.tempered)
+    return set(BanditRun(study(**changes)).workload.tempered)
 
 
 def pairs(*models, people=PEOPLE):
@@ -27,7 +29,7 @@ def pairs(*models, people=PEOPLE):
 @pytest.fixture
 def keys(small):
     """Stands a placeholder in the store for each fit of the small study."""
-    first = Run(study()).workload.plan
+    first = BanditRun(study()).workload.plan
     found = [first.key("tempered", *pair) for pair in sorted(pairs("plain", "forgets"))]
     for key in found:
         STORE.write(key, FIT)
@@ -48,6 +50,12 @@ EVERYTHING = pairs("plain", "forgets")
         ({"models__0__free": ["beta", "alpha"]}, set()),
         ({"models__0__fixed": {"q_init": 0.95}}, set()),
         ({"parameters__tau__prior__scale": 3}, set()),
+        (
+            {"models__0__fixed": {"kappa": 0, "rho": 1}, "models__1__tie": {"alpha_neg": "alpha"}},
+            set(),
+        ),
+        ({"models__0__fixed": {"lapse": 0.1}}, pairs("plain")),
+        ({"models__0__tie": {"alpha_u": "alpha"}}, pairs("plain")),
         ({"task__count_offset": 1, "task__reward_unit": 1, "fitting__wbic_mcse": 0.07}, set()),
         ({"comparison__criterion": "evidence", "fitting__posterior": "all"}, set()),
         ({"data__exclude_participants": "p2"}, set()),
@@ -84,7 +92,11 @@ def test_changed_trials(keys):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("source_text", lambda _: "edited"), ("cmdstan_version", lambda: "3"), ("METHOD_REVISION", 0)],
+    [
+        ("program", lambda _, learner: Program("play", learner)),
+        ("cmdstan_version", lambda: "3"),
+        ("METHOD_REVISION", 0),
+    ],
 )
 def test_a_changed_method(keys, monkeypatch, name, value):
     monkeypatch.setattr(plan, name, value)
@@ -92,7 +104,8 @@ def test_a_changed_method(keys, monkeypatch, name, value):
 
 
 def test_the_key_covers_included_stan_files():
-    assert "q[choice] = state[choice]" in plan.source_text("fit")
+    assert "q[choice] = state[choice]" in Program("fit", DELTA_RULE).source
+    assert "real log_prior_at(" in Program("fit", DELTA_RULE).source
 
 
 @pytest.mark.parametrize(

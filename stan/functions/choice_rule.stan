@@ -1,26 +1,34 @@
-// Loops over a learner's three steps: initial_state, utilities and updated_state.
+// From any learner's utilities to a choice. kappa, alpha_c and lapse follow the learner's own
+// parameters in theta.
 
-/**
- * The total log-likelihood of the scored choices under a softmax.
- * step counts a block's trials from 1, so the state starts afresh where it is 1.
- */
-real stepwise_log_lik(vector theta, int arms, data real count_offset, array[] int step,
-                      array[] int choice, data vector reward, array[] int scored) {
-  real log_lik = 0;
-  vector[rows(initial_state(theta, arms))] state;
-  array[arms] int earlier_choices;
-  for (i in 1:size(choice)) {
-    if (step[i] == 1) {
-      state = initial_state(theta, arms);
-      earlier_choices = zeros_int_array(arms);
-    }
-    if (scored[i]) {
-      vector[arms] utility = utilities(state, theta, step[i],
-                                       to_vector(earlier_choices) + count_offset);
-      log_lik -= log_sum_exp(utility - utility[choice[i]]); // keeps ties at huge utilities
-    }
-    state = updated_state(state, theta, choice[i], reward[i]);
-    earlier_choices[choice[i]] += 1;
-  }
-  return log_lik;
+/** The arms on offer on trial i. */
+array[] int menu_of(int i, int arms, int W, array[] int offered) {
+  int count = 0;
+  if (!W) return linspaced_int_array(arms, 1, arms);
+  while (count < W && offered[(i - 1) * W + count + 1]) count += 1;
+  return segment(offered, (i - 1) * W + 1, count);
+}
+
+/** 1 for each arm on the menu, and 0 for the others. */
+vector as_mask(array[] int menu, int arms) {
+  vector[arms] mask = zeros_vector(arms);
+  for (arm in menu) mask[arm] = 1;
+  return mask;
+}
+
+/** C, the trace of recent choices. */
+vector updated_trace(vector recent, real alpha_c, int choice) {
+  vector[rows(recent)] faded = (1 - alpha_c) * recent;
+  faded[choice] += alpha_c;
+  return faded;
+}
+
+real choice_log_lik(vector utility, int choice, array[] int menu, real lapse, int lapses) {
+  real log_p = -log_sum_exp(utility[menu] - utility[choice]); // keeps ties at huge utilities
+  return lapses ? log(lapse / size(menu) + (1 - lapse) * exp(log_p)) : log_p;
+}
+
+int choice_rng(vector utility, array[] int menu, real lapse) {
+  if (lapse > 0 && bernoulli_rng(lapse)) return menu[discrete_range_rng(1, size(menu))];
+  return menu[categorical_logit_rng(utility[menu])];
 }

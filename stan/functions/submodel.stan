@@ -1,15 +1,12 @@
-// A sub-model frees some of a learner's parameters and holds the others at `fixed`.
-
-int is_free(int parameter, array[] int free) {
-  for (f in free) if (f == parameter) return 1;
-  return 0;
-}
+// A sub-model frees some parameters, ties some to those, and holds the others at `fixed`.
 
 /** All the learner's parameters, given the free ones on the unbounded scale. */
-vector all_parameters(vector u, array[] int free, data vector fixed, array[] int family,
+vector all_parameters(vector u, array[] int source, data vector fixed, array[] int family,
                       data vector a, data vector b) {
   vector[rows(fixed)] theta = fixed;
-  for (d in 1:size(free)) theta[free[d]] = constrained(u[d], family[d], a[d], b[d]);
+  array[rows(u)] real free;
+  for (d in 1:rows(u)) free[d] = constrained(u[d], family[d], a[d], b[d]);
+  for (p in 1:size(source)) if (source[p]) theta[p] = free[source[p]];
   return theta;
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.peers import compare_with_peers
 from benchmarks.scaling import gradients, scaling
-from choicefit.stan.build import compiled
+from choicefit.stan.build import program
 
 
 def shape(text: str) -> tuple[int, int]:
@@ -29,7 +29,8 @@ def main() -> None:
     commands.add_parser("scaling", help="growth with people, trials and cores")
     options = parser.parse_args()
 
-    compiled("fit")
+    program("fit").compiled()
+    program("play").compiled()
     print(f"Simulated people, from seed {options.seed}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         if options.command == "scaling":

@@ -36,6 +36,7 @@ def run_study(folder: Path, arms: int, *targets: str, cores: int = 1, **keys: ob
     """The default study's eight models, on the folder's people."""
     study = yaml.safe_load((PROJECT / "config/config.yaml").read_text()) | keys
     study["data"]["path"], study["task"]["arms"] = "simulated.csv", arms
+    del study["task"]["payoffs"]  # the peers simulate nothing
     (folder / "study.yaml").write_text(yaml.safe_dump(study))
     command = [sys.executable, "-m", "snakemake", *targets, "--snakefile", f"{PROJECT}/Snakefile"]
     command += ["--cores", str(cores), "--configfile", "study.yaml"]

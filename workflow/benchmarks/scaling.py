@@ -10,9 +10,9 @@ import pandas as pd
 from benchmarks.measure import run_study, simulate
 from choicefit.files import PROJECT
 from choicefit.fitting.density import Density
-from choicefit.stan.build import compiled
+from choicefit.stan.build import program
 from choicefit.study.load import load_study
-from choicefit.trials.dataset import read_dataset
+from choicefit.trials.study_data import study_dataset
 
 
 def scaling(folder: Path, seed: int) -> Iterator[str]:
@@ -36,12 +36,14 @@ def scaling(folder: Path, seed: int) -> Iterator[str]:
 def gradients() -> Iterator[str]:
     """NUTS's whole cost over its number of gradients, on the default study's first people."""
     study = load_study(PROJECT / "config/config.yaml")
-    people = list(read_dataset(study.file.data, study.file.task).participants.values())[:10]
+    people = list(study_dataset(study).participants.values())[:10]
     method = ["sample", "num_warmup=300", "num_samples=300", "save_warmup=1"]
     for name, vectorise in (("m1", True), ("m4", True), ("m8", True), ("m8", False)):
         started, count = time.perf_counter(), 0.0
         for trials in people:
-            density = Density(compiled("fit"), trials, study.models[name], vectorise=vectorise)
+            density = Density(
+                program("fit").compiled(), trials, study.models[name], vectorise=vectorise
+            )
             count += (density.sample(method, {"power": 0.2}, seed=1)["n_leapfrog__"] + 1).sum()
         microseconds = 1e6 * (time.perf_counter() - started) / count
         yield f"{name}{'' if vectorise else ' by steps'}: {microseconds:.0f} us a gradient"

@@ -1,6 +1,7 @@
 """The steps that Snakemake's rules call. Each imports only what it needs, to start quickly."""
 
 import gc
+import importlib
 import os
 import signal
 import sys
@@ -9,16 +10,31 @@ from pathlib import Path
 
 from choicefit.errors import plain_errors
 
+_ON_A_FOLDER = {
+    **dict.fromkeys(
+        ("compare_models", "estimate_parameters", "compare_priors"), "pipeline.table_jobs"
+    ),
+    **dict.fromkeys(("play_demonstrator", "check_predictions"), "pipeline.play_jobs"),
+    "tabulate_recovery": "pipeline.recovery_jobs",
+    "report_study": "pipeline.report_job",
+}
+"""Each function's module."""
+
 
 def run_step(arguments: list[str]) -> None:
     from choicefit.pipeline.folders import StudyFolder
 
     match arguments:
-        case ["compile"]:
-            from choicefit.stan.build import compiled
+        case ["compile", folder, number]:
+            from choicefit.pipeline.compile_job import compile_program
 
-            compiled("fit")
-        case ["fit", folder, "tempered" | "posterior" as stage, number]:
+            compile_program(StudyFolder(Path(folder)), int(number))
+        case [
+            "fit",
+            folder,
+            "tempered" | "posterior" | "sensitivity" | "recovery" as stage,
+            number,
+        ]:
             from choicefit.pipeline.fit_jobs import fit_batch
 
             # arviz would spend half a second on xarray, which only saved draws need.
@@ -27,14 +43,9 @@ def run_step(arguments: list[str]) -> None:
 
             del sys.modules["xarray"]
             fit_batch(StudyFolder(Path(folder)), stage, number)
-        case ["compare", folder]:
-            from choicefit.pipeline.table_jobs import compare_models
-
-            compare_models(StudyFolder(Path(folder)))
-        case ["estimate", folder]:
-            from choicefit.pipeline.table_jobs import estimate_parameters
-
-            estimate_parameters(StudyFolder(Path(folder)))
+        case [step, folder] if step in _ON_A_FOLDER:
+            module = importlib.import_module(f"choicefit.{_ON_A_FOLDER[step]}")
+            getattr(module, step)(StudyFolder(Path(folder)))
         case ["prune"]:
             from choicefit.pipeline.prune import prune
 

@@ -1,42 +1,101 @@
-"""What ./run starts: Snakemake, after catching the slips that it would meet with a traceback."""
+"""The command line, for ./run and for the installed `choicefit` alike.
+
+It starts Snakemake, after catching the slips that Snakemake would meet with a traceback.
+"""
 
 import argparse
+import codecs
 import sys
 from pathlib import Path
 
+from choicefit import __version__
 from choicefit.errors import StudyError, plain_errors
-from choicefit.files import PROJECT
-from choicefit.study.load import only_study_file, read_keys
-
-_USAGE = """\
-./run                             fit config/config.yaml on all cores
-./run --configfile my.yaml        fit your study
-./run check --configfile my.yaml  show what was read, and fit nothing
-./run prune                       drop the stored fits that no study uses
-./run test                        run the tests
-
-Any other argument, such as --cores 4, goes to Snakemake. See docs/running.md."""
+from choicefit.files import IS_INSTALLED, PROJECT, STUDY_FILE
 
 
-def main(arguments: list[str]) -> None:
-    parser = argparse.ArgumentParser(prog="./run", add_help=False, allow_abbrev=False)
-    parser.add_argument("-h", "--help", action="store_true")
-    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-    known, others = parser.parse_known_args(arguments)
-    if known.help:
-        print(_USAGE)
-        return
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
     with plain_errors():
-        for other in others:
-            if other.endswith((".yaml", ".yml")) and "=" not in other and not known.configfile:
-                raise StudyError(f"give the study file as: --configfile {other}")
-        read_keys(only_study_file(known.configfile))  # Snakemake would not say which line is wrong
+        match arguments:
+            case ["init", *rest]:
+                _init(rest)
+            case ["--version"]:
+                print(__version__)
+            case _ if {"-h", "--help"} & set(arguments) or (IS_INSTALLED and not arguments):
+                tool, run = ("choicefit", "choicefit run") if IS_INSTALLED else ("./run", "./run")
+                default = STUDY_FILE if IS_INSTALLED else "config/config.yaml"
+                print(_usage(tool, run, str(default)))
+            case ["run", *rest] | [*rest]:
+                _snakemake(rest)
 
+
+def _usage(tool: str, run: str, default: str) -> str:
+    lines = {
+        f"{tool} init [trials.csv]": "write a study file to start from, for these trials",
+        f"{tool} check": "show what was read, and fit nothing",
+        run: "fit the study on all cores, and write its report",
+        f"{run} sensitivity": "also refit under narrower and wider priors",
+        f"{run} recovery": "also simulate people, and see what is recovered",
+        f"{run} prune": "drop the stored fits that no study uses",
+        "  --configfile my.yaml": f"the study, last on the line (default: {default})",
+        "  --profile slurm": "run the fits on a Slurm cluster",
+    }
+    table = "\n".join(f"{command:30}{meaning}" for command, meaning in lines.items())
+    return f"{table}\n\nAny other argument, such as --cores 4, goes to Snakemake."
+
+
+def _init(arguments: list[str]) -> None:
+    def encoding(name: str) -> str:
+        try:
+            return codecs.lookup(name).name
+        except LookupError:
+            raise ValueError from None
+
+    parser = argparse.ArgumentParser(prog="init", description="Write a study file to start from.")
+    parser.add_argument("data", nargs="?", type=Path, help="a file of trials, to fill it in from")
+    parser.add_argument("--configfile", type=Path, default=STUDY_FILE, help="default: %(default)s")
+    parser.add_argument(
+        "--reset-between-blocks", choices=["true", "false"], help="whether each block has new arms"
+    )
+    parser.add_argument(
+        "--encoding", type=encoding, default="utf-8", help="of the trials (default: %(default)s)"
+    )
+    options = parser.parse_args(arguments)
+
+    from choicefit.starter.study_file import write_study_file
+
+    print(
+        write_study_file(
+            options.configfile, options.data, options.reset_between_blocks, options.encoding
+        )
+    )
+
+
+def _snakemake(arguments: list[str]) -> None:
     from snakemake.cli import main as snakemake
 
-    defaults = ["--snakefile", f"{PROJECT}/Snakefile", "--cores", "all", "--scheduler", "greedy"]
-    snakemake(defaults + arguments)
+    from choicefit.study.load import only_study_file, read_keys
+
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
+    parser.add_argument("--profile", "--executor", dest="elsewhere")
+    known, others = parser.parse_known_args(arguments)
+    for other in others:
+        if other.endswith((".yaml", ".yml")) and "=" not in other and not known.configfile:
+            raise StudyError(f"give the study file as: --configfile {other}")
+    if "prune" in others:  # needs no study
+        from choicefit.pipeline.prune import prune
+
+        print(prune())
+        return
+    read_keys(only_study_file(known.configfile))  # Snakemake would not say which line is wrong
+
+    defaults = ["--snakefile", f"{PROJECT}/Snakefile", "--scheduler", "greedy"]
+    defaults += ["--cores", "all"] * (known.elsewhere in (None, "local"))
+    ours = str(PROJECT / "workflow/profiles/slurm")
+    pairs = zip(["", *arguments], arguments, strict=False)
+    snakemake(defaults + [ours if pair == ("--profile", "slurm") else pair[1] for pair in pairs])
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

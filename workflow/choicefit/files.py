@@ -7,7 +7,12 @@ from pathlib import Path
 
 import orjson
 
-PROJECT = Path(__file__).resolve().parents[2]
+_PACKAGE = Path(__file__).resolve().parent
+IS_INSTALLED = (_PACKAGE / "_project").is_dir()
+PROJECT = _PACKAGE / "_project" if IS_INSTALLED else _PACKAGE.parents[1]
+"""Has the Snakefile, the rules and the Stan files: see the wheel in pyproject.toml."""
+STUDY_FILE = Path("study.yaml")
+"""What `init` writes, and what an installed choicefit runs."""
 PARTIAL_SUFFIX = ".partial"
 
 

@@ -1,24 +1,37 @@
 rule compare_models:
     """Rank the models over the participants whom they all fit."""
     input:
-        HOST.finished("tempered"),
+        HOST.once_prepared(RUN.finished, "tempered"),
     output:
-        STUDY.tables(*COMPARISON_TABLES),
+        RUN.tables("comparison"),
         STUDY.posterior_models,
     localrule: True
     shell:
-        "{COMMAND} compare {STUDY.path:q}"
+        "{COMMAND} {rule} {STUDY.path:q}"
 
 
 rule estimate_parameters:
-    """Tabulate everyone's parameters and the demonstrator's, and sum up."""
+    """Tabulate everyone's parameters and trial-wise values, and the demonstrator's parameters."""
     input:
-        STUDY.posterior_models,
-        HOST.finished("posterior"),
+        rules.compare_models.output,
+        HOST.once_prepared(RUN.finished, "posterior"),
     output:
-        STUDY.tables(*ESTIMATE_TABLES),
-        STUDY.summary,
-        STUDY.record,
+        RUN.tables("estimates"),
     localrule: True
     shell:
-        "{COMMAND} estimate {STUDY.path:q}"
+        "{COMMAND} {rule} {STUDY.path:q}"
+
+
+rule compare_priors:
+    """Rank the models again under narrower and wider priors."""
+    input:
+        STUDY.posterior_models,
+        HOST.once_prepared(RUN.finished, "sensitivity"),
+    output:
+        STUDY.tables("sensitivity"),
+    localrule: True
+    shell:
+        "{COMMAND} {rule} {STUDY.path:q}"
+
+
+use rule all as sensitivity

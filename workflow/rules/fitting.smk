@@ -2,36 +2,38 @@
 
 
 wildcard_constraints:
-    batch=r"\d+",
+    number=r"\d+",
+
+
+AFTER = {
+    "tempered": [],
+    "posterior": [STUDY.posterior_models],
+    "sensitivity": [],
+    "recovery": [STUDY.posterior_models] * (RUN.study.file.recovery_source == "fitted"),
+}
 
 
 rule compile:
-    """Compile the Stan program, unless it is cached."""
+    """Compile one Stan program, unless it is cached."""
     output:
-        touch(STUDY.work / "compiled"),
+        touch(STUDY.compiled("{number}")),
     localrule: True
     shell:
-        "{COMMAND} compile"
+        "{COMMAND} compile {STUDY.path:q} {wildcards.number}"
 
 
-rule fit_tempered:
-    """WBIC, the evidence and the MAP, for a batch of participants and models."""
+rule fit:
+    """One batch of fits."""
     input:
-        STUDY.batch("tempered", "{batch}"),
-        rules.compile.output,
+        RUN.compiled(),
+        lambda wildcards: AFTER[wildcards.errand],
+        batch=STUDY.batch("{errand}", "{number}"),
     output:
-        touch(STUDY.work / "tempered-{batch}.done"),
+        touch(STUDY.batch("{errand}", "{number}", ".done")),
+    wildcard_constraints:
+        errand="|".join(AFTER),
+    resources:
+        mem_mb=batch_megabytes,
+        runtime=batch_minutes,
     shell:
-        "{COMMAND} fit {STUDY.path:q} tempered {wildcards.batch}"
-
-
-rule fit_posterior:
-    """Medians and intervals under the winner, for a batch of participants."""
-    input:
-        STUDY.batch("posterior", "{batch}"),
-        STUDY.posterior_models,
-        rules.compile.output,
-    output:
-        touch(STUDY.work / "posterior-{batch}.done"),
-    shell:
-        "{COMMAND} fit {STUDY.path:q} posterior {wildcards.batch}"
+        "{COMMAND} fit {STUDY.path:q} {wildcards.errand} {wildcards.number}"

@@ -10,12 +10,12 @@ from choicefit.comparison.families import families_table
 from choicefit.comparison.fits import fits_table
 from choicefit.comparison.ranking import differences, support
 from choicefit.fitting.records import TemperedFit
-from choicefit.study.learner import PARAMETERS
+from choicefit.study.learner import DELTA_RULE
 from choicefit.study.schema import StudyFile
-from choicefit.study.submodel import SubModel
-from choicefit.trials.dataset import by_id
+from choicefit.study.submodel import SubModel, shown_parameters
+from choicefit.trials.groups import by_id
 
-_SCORE_COLUMNS = {"wbic": "wbic", "evidence": "neg_log_evidence"}
+SCORE_COLUMNS = {"wbic": "wbic", "evidence": "neg_log_evidence"}
 
 
 @dataclass(frozen=True)
@@ -29,34 +29,46 @@ class Comparison:
     winner: str | None
     caveats: list[str]
     """What undermines the winner, or why there is none."""
+    scores: pd.DataFrame
+    """By key and model, under the study's criterion. No rows where there is no winner."""
+    errors: pd.DataFrame
 
 
 def compare(
     study: StudyFile,
     models: dict[str, SubModel],
-    n_trials: dict[str, int],
+    people: pd.DataFrame,
     left_out: dict[str, str],
     stored: dict[tuple[str, str], TemperedFit],
 ) -> Comparison:
-    """`left_out` has those whom the study file kept from being fitted."""
+    """`people` has each fitted key's id, n_trials and chance; `left_out` those never fitted."""
+    n_trials = people["n_trials"].to_dict()
     fits = fits_table(stored, n_trials, study.fitting)
     criterion = study.comparison.criterion
-    failed = _failed_people(fits, _SCORE_COLUMNS[criterion])
-    people = pd.Index([who for who in n_trials if who not in failed], name="participant")
+    failed = _failed_people(fits, SCORE_COLUMNS[criterion])
+    people = people.drop(list(failed)).rename_axis("participant")
 
-    def matrix(column: str) -> pd.DataFrame:
+    def by_key(column: str) -> pd.DataFrame:
         wide = fits.pivot(index="participant", columns="model", values=column)
-        return wide.reindex(index=people, columns=list(models))
+        return wide.reindex(index=people.index, columns=list(models))
 
-    scores = matrix(_SCORE_COLUMNS[criterion])
+    def matrix(column: str, power: int = 1) -> pd.DataFrame:
+        """By person: their conditions are not independent, so they are added up first."""
+        return (by_key(column) ** power).groupby(people["id"], sort=False).sum(skipna=False) ** (
+            1 / power
+        )
+
+    scores = matrix(SCORE_COLUMNS[criterion])
     by_criterion = {
-        name: differences(matrix(column), matrix(f"{column}_mcse"))
-        for name, column in _SCORE_COLUMNS.items()
+        name: differences(matrix(column), matrix(f"{column}_mcse", power=2))
+        for name, column in SCORE_COLUMNS.items()
     }
-    participants = _participants_table(scores, n_trials, len(study.task.arms))
+    own_scores, own_errors = (by_key(SCORE_COLUMNS[criterion] + end) for end in ("", "_mcse"))
+    participants = _participants_table(own_scores, people)
+    table = _model_table(models, len(scores))
     votes = support(scores, study.seed)
     if 10 * len(failed) > len(n_trials):
-        winner, scores = None, scores.iloc[:0]
+        winner, scores, own_scores = None, scores.iloc[:0], own_scores.iloc[:0]
         votes[["win_share", "expected_frequency", "pxp"]] = math.nan
         for each in by_criterion.values():
             each["rank"] = math.nan
@@ -68,7 +80,7 @@ def compare(
         winner = str(by_criterion[criterion]["sum"].idxmin())
         doubts = caveats(winner, scores, criterion, by_criterion, votes)
 
-    table = _model_table(models, len(people), by_criterion, criterion).join(votes)
+    table = table.join(_sums(by_criterion, criterion)).join(votes)
     table.insert(
         table.columns.get_loc("delta_wbic"), "wbic_mcmc_sum", matrix("wbic_mcmc").sum(min_count=1)
     )
@@ -84,6 +96,8 @@ def compare(
         ),
         winner=winner,
         caveats=doubts,
+        scores=own_scores,
+        errors=own_errors,
     )
 
 
@@ -93,30 +107,30 @@ def _failed_people(fits: pd.DataFrame, score: str) -> dict[str, str]:
     return {str(who): "; ".join(own) for who, own in reasons.groupby(lacking["participant"])}
 
 
-def _participants_table(scores: pd.DataFrame, n_trials: dict[str, int], arms: int) -> pd.DataFrame:
-    table = pd.DataFrame({"n_trials": [n_trials[who] for who in scores.index]}, scores.index)
+def _participants_table(scores: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    table = people[["n_trials"]].copy()
     table["best_model"] = scores.idxmin(axis=1)
     table["best_score"] = scores.min(axis=1)
-    table["chance"] = table["n_trials"] * math.log(arms)
-    table["better_than_chance"] = table["best_score"] < table["chance"]
+    table["chance"] = people["chance"]
+    table["better_than_chance"] = table["best_score"] < table["chance"] - 1e-6  # as random is
     return table
 
 
-def _model_table(
-    models: dict[str, SubModel],
-    n_people: int,
-    by_criterion: dict[str, pd.DataFrame],
-    criterion: str,
-) -> pd.DataFrame:
+def _model_table(models: dict[str, SubModel], n_people: int) -> pd.DataFrame:
     table = pd.DataFrame(index=list(models))
-    for name, parameter in PARAMETERS.items():
-        is_free = [name in model.free for model in models.values()]
-        if parameter.optional or not all(is_free):
-            table[name] = is_free
+    learners = [model.learner_name for model in models.values()]
+    if set(learners) != {DELTA_RULE.name}:
+        table["learner"] = learners
+    for name in shown_parameters(models):
+        table[name] = [name in model.free for model in models.values()]
     table["n_participants"] = n_people
-    table["rank"] = by_criterion[criterion]["rank"].astype("Int64")
+    return table
+
+
+def _sums(by_criterion: dict[str, pd.DataFrame], criterion: str) -> pd.DataFrame:
+    table = by_criterion[criterion][["rank"]].astype("Int64")
     for name, each in by_criterion.items():
-        score = _SCORE_COLUMNS[name]
+        score = SCORE_COLUMNS[name]
         table[f"{score}_sum"], table[f"{score}_sum_mcse"] = each["sum"], each["sum_mcse"]
         for suffix in ("", "_se", "_mcse"):
             table[f"delta_{name}{suffix}"] = each[f"delta{suffix}"]

@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from choicefit.comparison.comparison import Comparison
 from choicefit.fitting.records import PosteriorFit, Summary, TemperedFit
-from choicefit.study.learner import PARAMETERS
 from choicefit.study.submodel import SubModel
 
 _NUMBERS = ["map", *Summary.model_fields, "rhat_max", "ess_min"]
@@ -21,12 +19,15 @@ def estimates_table(
         for (who, model), fit in tempered.items()
         for name in models[model].free
     ]
-    columns = ["participant", "model", "parameter", *_NUMBERS, "status", "note"]
-    return pd.DataFrame(rows, columns=columns).astype(dict.fromkeys(_NUMBERS, float))
+    columns = ["participant", "model", "parameter", *_NUMBERS, "prior_decides", "status", "note"]
+    return pd.DataFrame(rows, columns=columns).astype(
+        dict.fromkeys(_NUMBERS, float) | {"prior_decides": bool}
+    )
 
 
 def _estimate(name: str, fit: TemperedFit, posterior: PosteriorFit | None) -> dict[str, object]:
     row: dict[str, object] = {"map": fit.map.get(name), "status": fit.checks.status}
+    row["prior_decides"] = name in fit.decided_by_prior
     notes = [fit.no_map_reason]
     if posterior:
         row |= posterior.checks.model_dump(include={"status", "rhat_max", "ess_min"})
@@ -40,17 +41,33 @@ def _estimate(name: str, fit: TemperedFit, posterior: PosteriorFit | None) -> di
     return row | {"note": "; ".join(filter(None, notes))}
 
 
+def posterior_checks_table(posterior: dict[tuple[str, str], PosteriorFit]) -> pd.DataFrame:
+    checks = ["rhat_max", "ess_min", "divergences", "status"]
+    rows = [
+        [who, model, *(getattr(fit.checks, name) for name in checks), fit.checks.reason]
+        for (who, model), fit in posterior.items()
+    ]
+    table = pd.DataFrame(rows, columns=["participant", "model", *checks, "note"])
+    return table.astype({"rhat_max": float, "ess_min": float, "divergences": "Int64"})
+
+
 def demonstrator_table(
-    models: dict[str, SubModel], comparison: Comparison, estimates: pd.DataFrame, reward_unit: float
+    models: dict[str, SubModel],
+    name: str | None,
+    counted: list[str],
+    estimates: pd.DataFrame,
+    reward_unit: float,
 ) -> pd.DataFrame:
-    """Medians over the people in the sums. No rows where there is no winner."""
+    """Medians over the `counted` people under the named model. No rows without one."""
     rows = []
-    if winner := comparison.winner:
-        counted = estimates["participant"].isin(comparison.participants["participant"])
-        maps = estimates[counted & (estimates["model"] == winner)].groupby("parameter")["map"]
-        medians, counts = maps.median().to_dict() | models[winner].fixed, maps.count()
-        for name, parameter in PARAMETERS.items():
-            raw = medians[name] * reward_unit**parameter.unit_power
-            rows.append([winner, name, name in counts, medians[name], raw, counts.get(name)])
+    if name:
+        model = models[name]
+        own = estimates[estimates["participant"].isin(counted) & (estimates["model"] == name)]
+        maps = own.groupby("parameter")["map"]
+        medians, counts = maps.median().reindex(model.free).to_dict() | model.fixed, maps.count()
+        for each in model.in_use:
+            source = model.tied.get(each, each)
+            raw = medians[source] * reward_unit ** model.learner.parameters[each].unit_power
+            rows.append([name, each, each in model.free, medians[source], raw, counts.get(source)])
     columns = ["model", "parameter", "free", "median_map", "median_map_raw", "n_participants"]
     return pd.DataFrame(rows, columns=columns).astype({"n_participants": "Int64"})

@@ -5,8 +5,7 @@ import pandas as pd
 from scipy import special
 
 from choicefit.comparison.ranking import support
-from choicefit.study.learner import PARAMETERS
-from choicefit.study.submodel import SubModel
+from choicefit.study.submodel import SubModel, shown_parameters
 
 _COLUMNS = [
     *("parameter", "n_models_free", "n_models_fixed", "balanced", "gain", "gain_se"),
@@ -17,11 +16,11 @@ _COLUMNS = [
 def families_table(models: dict[str, SubModel], scores: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A family's evidence is, for each person, the mean of its models' evidences."""
     rows = []
-    for parameter in PARAMETERS:
-        families = {
-            "free": [name for name, model in models.items() if parameter in model.free],
-            "fixed": [name for name, model in models.items() if parameter not in model.free],
-        }
+    for parameter in shown_parameters(models):
+        free = [name for name, model in models.items() if parameter in model.free]
+        learners = {models[name].learner_name for name in free}
+        kin = [name for name, model in models.items() if model.learner_name in learners]
+        families = {"free": free, "fixed": [name for name in kin if name not in free]}
         if scores.empty or not all(families.values()):
             continue
         by_family = pd.DataFrame(
@@ -32,7 +31,10 @@ def families_table(models: dict[str, SubModel], scores: pd.DataFrame, seed: int)
         )
         gain = by_family["fixed"] - by_family["free"]
         others = [
-            sorted(sorted(set(models[name].free) - {parameter}) for name in names)
+            sorted(
+                sorted({models[name].learner_name, *models[name].free} - {parameter})
+                for name in names
+            )
             for names in families.values()
         ]
         rows.append(

@@ -54,3 +54,17 @@ def exceedance(counts: Floats) -> Floats:
     log_cdf = np.log(special.gammainc(shapes, x))
     log_density = shapes * log_x - x - special.gammaln(shapes)
     return np.asarray(np.trapezoid(np.exp(log_density + log_cdf.sum(axis=0) - log_cdf), log_x))
+
+
+def frequency_influence(log_evidence: Floats, selection: GroupSelection) -> tuple[Floats, Floats]:
+    """How the expected frequencies would move with each person's weight, and each prior count's.
+
+    This is the infinitesimal jackknife: the squares sum to the frequencies' sampling variance.
+    """
+    counts = selection.counts
+    shares = special.softmax(log_evidence + special.digamma(counts), axis=1)
+    feedback = (np.diag(shares.sum(axis=0)) - shares.T @ shares) * special.polygamma(1, counts)
+    identity = np.eye(len(counts))
+    moves = np.linalg.solve(identity - feedback, np.vstack([shares, identity]).T).T
+    influence = (moves - selection.expected_frequency) / counts.sum()
+    return influence[: len(shares)], influence[len(shares) :]

@@ -40,7 +40,7 @@ def support(scores: pd.DataFrame, seed: int) -> pd.DataFrame:
     table["n_best"] = scores.eq(scores.min(axis=1), axis=0).sum()
     if min(scores.shape) > 1:
         selection = select_for_group(-scores.to_numpy())
-        table["win_share"] = _win_share(scores, seed)
+        table["win_share"] = win_share(scores, seed, len(scores))
         table["expected_frequency"] = selection.expected_frequency
         table["pxp"] = selection.protected_exceedance
     return table
@@ -54,14 +54,12 @@ def decisive_people(scores: pd.DataFrame) -> list[str]:
     return list(without.index[without != scores.sum().idxmin()])
 
 
-def _win_share(scores: pd.DataFrame, seed: int) -> pd.Series:
-    """Over studies that draw the same number of participants with replacement."""
+def win_share(scores: pd.DataFrame, seed: int, size: int) -> pd.Series:
+    """Over studies that draw `size` of the participants, with replacement."""
     rng, n_people = np.random.default_rng(seed), len(scores)
     values, wins = scores.to_numpy(), np.zeros(scores.shape[1])
     for _ in range(_RESAMPLES // _RESAMPLES_AT_ONCE):
-        sums = (
-            rng.multinomial(n_people, np.full(n_people, 1 / n_people), _RESAMPLES_AT_ONCE) @ values
-        )
+        sums = rng.multinomial(size, np.full(n_people, 1 / n_people), _RESAMPLES_AT_ONCE) @ values
         is_best = sums <= sums.min(axis=1, keepdims=True) + 1e-7  # equal models share a win
         wins += (is_best / is_best.sum(axis=1, keepdims=True)).sum(axis=0)
     return pd.Series(wins / _RESAMPLES, scores.columns)

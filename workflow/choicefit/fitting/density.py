@@ -18,7 +18,6 @@ from choicefit.stan.run import (
     climb_together,
     run_stan,
 )
-from choicefit.study.learner import PARAMETERS
 from choicefit.study.priors import FAMILIES
 from choicefit.study.submodel import SubModel
 from choicefit.trials.trials import Trials
@@ -33,6 +32,19 @@ _POINTS_PER_RUN = 32_768  # bounds memory
 def wbic_power(scored_trials: int) -> float:
     """The likelihood's exponent under which its mean log is WBIC (Watanabe 2013)."""
     return 1 / math.log(scored_trials)
+
+
+def model_data(model: SubModel) -> dict[str, object]:
+    settings, priors = model.settings.values(), model.priors.values()
+    return {
+        "P": len(settings),
+        "D": len(priors),
+        "fixed": [0.0 if isinstance(each, str) else each + 0.0 for each in settings],
+        "source": [model.free.index(each) + 1 if isinstance(each, str) else 0 for each in settings],
+        "family": [FAMILIES.index(prior.dist) + 1 for prior in priors],
+        "prior_a": [prior.arguments[0] for prior in priors],
+        "prior_b": [prior.arguments[-1] for prior in priors],
+    }
 
 
 @dataclass(frozen=True)
@@ -68,15 +80,8 @@ class Density:
         self.priors = list(model.priors.values())
         self.dimensions = len(self.priors)
         self._data = {
-            **vars(trials),
-            "N": len(trials.choice),
-            "P": len(PARAMETERS),
-            "D": self.dimensions,
-            "fixed": [model.fixed.get(name, 0) for name in PARAMETERS],
-            "free": [list(PARAMETERS).index(name) + 1 for name in model.free],
-            "family": [FAMILIES.index(prior.dist) + 1 for prior in self.priors],
-            "prior_a": [prior.arguments[0] for prior in self.priors],
-            "prior_b": [prior.arguments[-1] for prior in self.priors],
+            **trials.as_stan_data,
+            **model_data(model),
             "vectorise": int(vectorise),
             **{"power": 1, "unbounded": 1, "n_peaks": 0, "peak": 0, "n_points": 0, "points": []},
             **{name: [] for name in _EMPTY_UNLESS_SAMPLING},

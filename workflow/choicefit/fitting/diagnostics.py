@@ -75,6 +75,12 @@ class Convergence:
         return f"R-hat {self.rhat_max:.3f}, ESS {self.ess_min:.0f}, {self.divergences} divergences"
 
 
+def rhat(draws: Floats) -> float:
+    """Infinite where it cannot be had."""
+    has_one = np.isfinite(draws).all() and np.ptp(draws, axis=1).all()
+    return float(array_stats.rhat(draws)) if has_one else math.inf
+
+
 def chain_mean(draws: Floats) -> Estimate:
     if not np.isfinite(draws).all():
         return Estimate(math.nan, math.nan)

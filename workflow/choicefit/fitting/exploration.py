@@ -126,13 +126,16 @@ def log_evidence(
 
 
 def _first_points(density: Density) -> int:
-    return 1024 if density.dimensions <= 3 else 2048
+    return 2 * _first_pilot(density)
 
 
 def _pilot_sizes(density: Density, effort: Effort) -> list[int]:
     """For each try."""
-    first = 512 if density.dimensions <= 3 else 1024
-    return [first * 2**retry for retry in range(effort.retries + 1)]
+    return [_first_pilot(density) * 2**retry for retry in range(effort.retries + 1)]
+
+
+def _first_pilot(density: Density) -> int:
+    return 512 if density.dimensions <= 3 else 1024 if density.dimensions <= 5 else 2048
 
 
 def _first_reliable(

@@ -1,21 +1,27 @@
 """The two kinds of fit, each of one sub-model to one participant."""
 
+import math
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
 from choicefit.fitting.chains import Chains
 from choicefit.fitting.density import Density, wbic_power
-from choicefit.fitting.exploration import explore, log_evidence
+from choicefit.fitting.diagnostics import rhat
+from choicefit.fitting.exploration import Exploration, explore, log_evidence
 from choicefit.fitting.mode import find_mode
 from choicefit.fitting.peaks import find_peaks
-from choicefit.fitting.records import PosteriorFit, TemperedFit
+from choicefit.fitting.records import Checks, Fit, PosteriorFit, TemperedFit
 from choicefit.fitting.scale import constrained
-from choicefit.fitting.summaries import summarise
-from choicefit.stan.run import Floats
+from choicefit.fitting.summaries import few_draws, summarise
+from choicefit.stan.play import replay
+from choicefit.stan.run import Floats, StanError
 from choicefit.study.schema import Effort
 from choicefit.study.submodel import SubModel
 from choicefit.trials.trials import Trials
+
+_TRACE_LENGTH = 150
 
 
 def fit_tempered(
@@ -26,11 +32,10 @@ def fit_tempered(
     power = wbic_power(trials.n_scored)
     landscape = find_peaks(density, power, rng)
     exploration = explore(density, power, landscape.tempered, effort, rng)
-    checks = exploration.checks()
+    checks = _checks(exploration, model)
     if checks.status == "failed":
         return TemperedFit(checks=checks, no_map_reason="the fit failed"), exploration.chains
     evidence = log_evidence(density, landscape.posterior, exploration.chart, effort, rng)
-    estimates, height, no_map_reason = _map(density, model, landscape.summits)
     fit = TemperedFit(
         checks=checks,
         wbic=-exploration.log_lik.value,
@@ -39,9 +44,7 @@ def fit_tempered(
         wbic_mcmc_mcse=exploration.chains_log_lik.mcse,
         neg_log_evidence=-evidence.value if evidence else None,
         neg_log_evidence_mcse=evidence.mcse if evidence else None,
-        map=estimates,
-        map_log_posterior=height,
-        no_map_reason=no_map_reason,
+        **_map(density, model, landscape.summits),
     )
     return fit, exploration.chains
 
@@ -53,22 +56,59 @@ def fit_posterior(
     density, rng = Density(program, trials, model), np.random.default_rng(seed)
     landscape = find_peaks(density, wbic_power(trials.n_scored), rng)
     exploration = explore(density, 1, landscape.posterior, effort, rng)
-    checks = exploration.checks()
+    checks = _checks(exploration, model)
     if checks.status == "failed":
         return PosteriorFit(checks=checks), exploration.chains
     summaries = {name: summarise(density, exploration, at) for at, name in enumerate(model.free)}
-    return PosteriorFit(checks=checks, parameters=summaries), exploration.chains
+    points = few_draws(exploration, rng)
+    draws = {
+        name: constrained(prior, points[:, at]).tolist()
+        for at, (name, prior) in enumerate(model.priors.items())
+    }
+    return PosteriorFit(checks=checks, parameters=summaries, draws=draws), exploration.chains
 
 
-def _map(
-    density: Density, model: SubModel, summits: list[Floats]
-) -> tuple[dict[str, float], float | None, str]:
-    """The estimates and their log posterior density, or the reason that there are none."""
+def fit_exact[Kind: Fit](trials: Trials, model: SubModel, kind: type[Kind]) -> Kind:
+    """With no free parameter, WBIC and minus the log evidence are minus the log-likelihood."""
+    log_lik = float(replay(model, {}, trials)[trials.scored == 1, 0].sum())
+    if not math.isfinite(log_lik):
+        raise StanError("the likelihood of these choices is 0 or undefined")
+    keys: dict[str, object] = {"checks": Checks(status="ok", reason="", peak_masses=[1])}
+    if kind is TemperedFit:
+        for score in ("wbic", "wbic_mcmc", "neg_log_evidence"):
+            keys |= {score: -log_lik, f"{score}_mcse": 0}
+        keys["map_log_posterior"] = log_lik
+    return cast(Kind, kind.model_validate(keys))
+
+
+def _checks(exploration: Exploration, model: SubModel) -> Checks:
+    checks = exploration.checks()
+    if checks.status == "ok":
+        return checks
+    series = [
+        pair
+        for peak in exploration.chains
+        for pair in zip(
+            [*model.free, "log_lik"], [*np.moveaxis(peak.points, -1, 0), peak.log_lik], strict=True
+        )
+    ]
+    name, draws = max(series, key=lambda pair: rhat(pair[1]))
+    shown = constrained(model.priors[name], draws) if name in model.priors else draws
+    thinned = shown[:, :: math.ceil(shown.shape[1] / _TRACE_LENGTH)]
+    return Checks.model_validate(dict(checks) | {"trace_of": name, "trace": thinned.tolist()})
+
+
+def _map(density: Density, model: SubModel, summits: list[Floats]) -> dict[str, Any]:
+    """TemperedFit's fields on the MAP."""
     for name, prior in model.priors.items():
         if not prior.has_bounded_density:
-            return {}, None, f"no MAP exists: the prior of {name} has unbounded density"
+            return {"no_map_reason": f"no MAP exists: the prior of {name} has unbounded density"}
     mode = find_mode(density, summits)
     if mode is None:
-        return {}, None, "the search for the MAP did not settle"
+        return {"no_map_reason": "the search for the MAP did not settle"}
     values = zip(model.priors.items(), mode.point, strict=True)
-    return {name: float(constrained(prior, u)) for (name, prior), u in values}, mode.log_density, ""
+    return {
+        "map": {name: float(constrained(prior, u)) for (name, prior), u in values},
+        "map_log_posterior": mode.log_density,
+        "decided_by_prior": [model.free[axis] for axis in mode.flat_axes],
+    }

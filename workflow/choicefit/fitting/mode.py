@@ -2,18 +2,20 @@
 
 import math
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from choicefit.fitting.density import Density
-from choicefit.fitting.scale import reachable_bounds
+from choicefit.fitting.scale import reachable_bounds, unbounded_quantiles
 from choicefit.stan.run import Floats, StanError
 
 _NEAR_BOUND = 12.0
 _SCAN = np.arange(-20.0, 20.1)
 _NO_GAIN = 1e-7  # nats
 _MOST_ROUNDS = 12
+_BULK = (0.025, 0.1, 0.3, 0.5, 0.7, 0.9, 0.975)
+_FLAT = 0.5  # nats
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class Mode:
     point: Floats
     """On the unbounded scale."""
     log_density: float
+    flat_axes: tuple[int, ...] = ()
+    """Those along which the likelihood hardly changes over the bulk of the prior."""
 
 
 def find_mode(density: Density, summits: list[Floats]) -> Mode | None:
@@ -34,17 +38,22 @@ def find_mode(density: Density, summits: list[Floats]) -> Mode | None:
     starts = summits + [_moved(summit, *end) for summit in summits for end in near_ends]
     best = _highest(density, starts, Mode(summits[0], -math.inf))
     scan = [(axis, u) for axis in range(density.dimensions) for u in _SCAN]
+    bulk = [unbounded_quantiles(prior, _BULK) for prior in density.priors]
+    scan += [(axis, u) for axis, quantiles in enumerate(bulk) for u in quantiles]
     for _ in range(_MOST_ROUNDS):
         to_ends = [(axis, end) for axis, end in ends if abs(best.point[axis]) != abs(end)]
         points = np.array([_moved(best.point, *move) for move in to_ends + scan])
-        heights = density.score(points, unbounded=False).log_density(1)
+        scores = density.score(points, unbounded=False)
+        heights = scores.log_density(1)
         # A bound wins a tie, so that a mode at tau = 0 is reported as 0 and not as 1e-9.
         gains = (
             heights - best.log_density + np.repeat([_NO_GAIN, -_NO_GAIN], [len(to_ends), len(scan)])
         )
         at = gains.argmax()
         if gains[at] <= 0:
-            return best
+            across = scores.log_lik[-len(bulk) * len(_BULK) :].reshape(len(bulk), -1)
+            is_flat = across.min(axis=1) > across.max(axis=1) - _FLAT
+            return replace(best, flat_axes=tuple(np.flatnonzero(is_flat).tolist()))
         best = _highest(density, [points[at]], Mode(points[at], heights[at]))
     return None
 

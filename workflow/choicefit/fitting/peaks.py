@@ -71,12 +71,16 @@ def find_peaks(density: Density, power: float, rng: np.random.Generator) -> Land
 
 def _survey_points(priors: list[AnyPrior], rng: np.random.Generator) -> Floats:
     """Half lie evenly over the priors' bulk, and half reach far beyond it."""
-    unit = qmc.Sobol(len(priors), rng=rng).random_base2(min(7 + len(priors), 11))
+    unit = qmc.Sobol(len(priors), rng=rng).random_base2(_survey_power(len(priors)))
     lower, upper = np.array([unbounded_quantiles(p, (1e-3, 1 - 1e-3)) for p in priors]).T
     below, above = np.array([_reach(prior) for prior in priors]).T
     near, far = np.split(unit, 2)
     far_lower, far_upper = lower - below, upper + above
     return np.vstack([lower + near * (upper - lower), far_lower + far * (far_upper - far_lower)])
+
+
+def _survey_power(dimensions: int) -> int:
+    return min(7 + dimensions, 11 if dimensions <= 5 else 12)
 
 
 def _reach(prior: AnyPrior) -> tuple[float, float]:

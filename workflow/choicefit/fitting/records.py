@@ -30,6 +30,9 @@ class Checks(Record):
     pareto_k: Number = None
     peak_masses: list[Number] = []
     """Empty where an error ended the fit before its chains ran."""
+    trace_of: str = ""
+    trace: list[list[Number]] = []
+    """Unless the status is ok: the thinned chains of the quantity with the worst R-hat."""
 
 
 class TemperedFit(Record):
@@ -45,6 +48,7 @@ class TemperedFit(Record):
     map: dict[str, float] = {}
     map_log_posterior: Number = None
     no_map_reason: str = ""
+    decided_by_prior: list[str] = []
 
 
 class Summary(Record):
@@ -60,6 +64,8 @@ class PosteriorFit(Record):
 
     checks: Checks
     parameters: dict[str, Summary] = {}
+    draws: dict[str, list[float]] = {}
+    """A hundred, nearly independent, with each peak in proportion to its mass."""
 
 
 Fit = TemperedFit | PosteriorFit

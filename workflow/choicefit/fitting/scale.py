@@ -32,7 +32,7 @@ def reachable_bounds(prior: AnyPrior) -> list[float]:
 @cache
 def unbounded_quantiles(prior: AnyPrior, probabilities: tuple[float, ...]) -> Floats:
     lower, upper = prior.support
-    theta = _quantiles(prior, np.array(probabilities))
+    theta = quantiles(prior, np.array(probabilities))
     if math.isinf(lower):
         return theta
     if math.isinf(upper):
@@ -40,7 +40,7 @@ def unbounded_quantiles(prior: AnyPrior, probabilities: tuple[float, ...]) -> Fl
     return np.asarray(special.logit(np.clip((theta - lower) / (upper - lower), 1e-15, 1 - 1e-15)))
 
 
-def _quantiles(prior: AnyPrior, probabilities: Floats) -> Floats:
+def quantiles(prior: AnyPrior, probabilities: Floats) -> Floats:
     match prior:
         case priors.Beta():
             theta = stats.beta.ppf(probabilities, prior.a, prior.b)

@@ -9,8 +9,8 @@ import orjson
 from choicefit.files import digest, to_json, write_whole
 from choicefit.fitting.records import Fit, Record
 
-FORMAT_VERSION = 1
-"""Of the files. A new one needs a migration, so that every earlier store still opens."""
+FORMAT_VERSION = 2
+"""Of the files. Every earlier one must still open: so far, each has only added keys."""
 
 METHOD_REVISION = 2
 """Part of every key. Raise it with any change to Python code that can alter a fit's numbers."""

@@ -11,6 +11,7 @@ from choicefit.fitting.records import Summary
 from choicefit.fitting.scale import constrained
 from choicefit.stan.run import Floats
 
+_FEW_DRAWS = 100
 _MAX_PARETO_K = 0.7  # beyond it, a mean of draws does not settle; the squares' k is twice theirs
 
 
@@ -37,6 +38,16 @@ def summarise(density: Density, exploration: Exploration, axis: int) -> Summary:
         mean=mean if tail < _MAX_PARETO_K else None,
         sd=sd if 2 * tail < _MAX_PARETO_K else None,
     )
+
+
+def few_draws(exploration: Exploration, rng: np.random.Generator) -> Floats:
+    """Evenly spaced along the chains, then shuffled."""
+    by_peak = [peak.points.reshape(-1, peak.points.shape[-1]) for peak in exploration.chains]
+    masses = zip(by_peak, exploration.weighing.peak_masses, strict=True)
+    weights = np.concatenate([np.full(len(points), mass / len(points)) for points, mass in masses])
+    levels = (np.arange(_FEW_DRAWS) + rng.random()) / _FEW_DRAWS
+    picked = np.searchsorted(weights.cumsum()[:-1] / weights.sum(), levels)
+    return np.concatenate(by_peak)[rng.permutation(picked)]
 
 
 def _levels_off(density: Density, points: Floats, axis: int) -> bool:

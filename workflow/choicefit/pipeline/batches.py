@@ -1,58 +1,138 @@
 """Work out which fits are missing, and deal them into jobs."""
 
 import math
+import statistics
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self
 
-from choicefit.fitting.cost import arms_in_play, seconds_per_fit
+from choicefit.fitting.cost import Size, effort_factor
+from choicefit.fitting.records import Record
 from choicefit.pipeline.folders import STORE
 from choicefit.pipeline.plan import KINDS, Plan, Stage
 from choicefit.trials.dataset import Dataset
 
-_LONGEST_JOB = 90  # seconds; a job spends about 1 on starting
-_SHORTEST_JOB = 1
+Errand = Literal["tempered", "posterior", "sensitivity", "recovery"]
+Item = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Machine:
+    workers: int
+    is_cluster: bool = False
+
+    def job_count(self, seconds: float) -> int:
+        """As many as keep every worker busy to the end. A job spends 1 to 30 s on starting."""
+        shortest, longest = (60, 600) if self.is_cluster else (1, 90)
+        rounds = math.ceil(seconds / (longest * self.workers))
+        return min(rounds * self.workers, math.ceil(seconds / shortest))
+
+
+class Batch(Record):
+    seconds: float
+    megabytes: int
+    items: list[Item]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        return cls.model_validate_json(path.read_bytes())
 
 
 @dataclass(frozen=True)
 class Workload:
+    """Each errand is a mapping from its items to their seconds."""
+
     plan: Plan
     dataset: Dataset
 
     @cached_property
-    def tempered(self) -> dict[tuple[str, str], float]:
-        """Each missing fit, by participant and model, with its seconds."""
-        pairs = missing_fits(
-            self.plan, "tempered", list(self.plan.participants), list(self.plan.models)
-        )
+    def tempered(self) -> dict[Item, float]:
+        """Each missing fit, by participant and model."""
+        pairs = missing_fits(self.plan, "tempered", self._fitted, list(self.plan.models))
         return {(who, model): self._seconds(who, model) for who, model in pairs}
 
     @cached_property
-    def posterior(self) -> dict[str, float]:
+    def posterior(self) -> dict[Item, float]:
         """By participant. The winner is not known yet, so the largest model stands in."""
-        models = posterior_models(self.plan, max(self.plan.models, key=self._size))
-        return {who: sum(self._seconds(who, m) for m in models) for who in self.plan.participants}
-
-    def _size(self, model: str) -> int:
-        return len(self.plan.models[model].free)
+        largest = max(self.plan.models, key=lambda name: len(self.plan.models[name].free))
+        models = posterior_models(self.plan, largest)
+        return {(who,): sum(self._seconds(who, name) for name in models) for who in self._fitted}
 
     @cached_property
-    def _arms(self) -> dict[str, float]:
-        return {who: arms_in_play(trials) for who, trials in self.dataset.participants.items()}
+    def sensitivity(self) -> dict[Item, float]:
+        """By participant, model and how the priors are scaled."""
+        return {
+            (who, model, priors): self._seconds(who, model)
+            for priors in self.plan.prior_factors
+            for who in self._fitted
+            for model in self.plan.models
+        }
+
+    @cached_property
+    def recovery(self) -> dict[Item, float]:
+        """By the model that makes a simulated person, and their number."""
+        models, sample = self.plan.recovered_models, list(self.plan.participants)[:100]
+        each = {
+            name: statistics.fmean(self._seconds(who, name) for who in sample) for name in models
+        }
+        return {
+            (name, number): sum(each.values()) + each[name]
+            for number in range(self.plan.study.recovery.people)
+            for name in models
+        }
+
+    def seconds(self, errand: Errand) -> Mapping[Item, float]:
+        found: Mapping[Item, float] = getattr(self, errand)
+        return found
+
+    def fit_count(self, errand: Errand) -> int:
+        each = len(self.plan.recovered_models) + 1 if errand == "recovery" else 1
+        return each * len(self.seconds(errand))
+
+    def batches(self, errand: Errand, machine: Machine) -> list[Batch]:
+        """Of equal length."""
+        seconds = self.seconds(errand)
+        count = min(machine.job_count(sum(seconds.values())), len(seconds))
+        job_of = {}
+        for rank, item in enumerate(sorted(seconds, key=lambda item: -seconds[item])):
+            lap, seat = divmod(rank, count)
+            job_of[item] = count - 1 - seat if lap % 2 else seat
+        jobs: list[list[Item]] = [[] for _ in range(count)]
+        for item in seconds:  # in the original order, so that progress is even
+            jobs[job_of[item]].append(item)
+        megabytes = max(size.megabytes for size in self._sizes.values())
+        return [
+            Batch(seconds=sum(map(seconds.__getitem__, job)), megabytes=megabytes, items=job)
+            for job in jobs
+        ]
+
+    @property
+    def _fitted(self) -> list[str]:
+        return list(self.plan.participants) if self.plan.study.data else []
+
+    @cached_property
+    def _sizes(self) -> dict[str, Size]:
+        is_played = bool(self.plan.study.data)
+        return {who: Size.of(each, is_played) for who, each in self.dataset.participants.items()}
 
     def _seconds(self, who: str, model: str) -> float:
-        n_trials, effort = self.plan.participants[who].n_trials, self.plan.study.fitting
-        return seconds_per_fit(n_trials, self._arms[who], self.plan.models[model], effort)
+        factor = effort_factor(self.plan.study.fitting)
+        return factor * self._sizes[who].seconds(self.plan.models[model])
 
 
 def missing_fits(
     plan: Plan, stage: Stage, people: list[str], models: list[str]
 ) -> list[tuple[str, str]]:
-    keep_draws = plan.study.fitting.keep_draws
+    keeps = {
+        name: plan.study.fitting.keep_draws and bool(plan.models[name].free) for name in models
+    }
     return [
         (who, model)
         for who in people
         for model in models
-        if not STORE.is_finished(plan.key(stage, who, model), KINDS[stage], keep_draws)
+        if not STORE.is_finished(plan.key(stage, who, model), KINDS[stage], keeps[model])
     ]
 
 
@@ -60,18 +140,3 @@ def posterior_models(plan: Plan, winner: str | None) -> list[str]:
     asked = plan.study.fitting.posterior
     named = asked if isinstance(asked, list) else []
     return [model for model in plan.models if asked == "all" or model in (winner, *named)]
-
-
-def dealt[Item](seconds: dict[Item, float], cores: int) -> list[list[Item]]:
-    """Jobs of equal length, as many as keep every core busy to the end."""
-    total = sum(seconds.values())
-    rounds = math.ceil(total / (_LONGEST_JOB * cores))
-    count = min(rounds * cores, math.ceil(total / _SHORTEST_JOB), len(seconds))
-    job_of = {}
-    for rank, item in enumerate(sorted(seconds, key=lambda item: -seconds[item])):
-        lap, seat = divmod(rank, count)
-        job_of[item] = count - 1 - seat if lap % 2 else seat
-    jobs: list[list[Item]] = [[] for _ in range(count)]
-    for item in seconds:  # in the original order, so that progress is even
-        jobs[job_of[item]].append(item)
-    return jobs

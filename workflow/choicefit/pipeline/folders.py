@@ -10,16 +10,32 @@ from choicefit.fitting.store import Store
 RESULTS = Path("results")
 STORE = Store(RESULTS / ".store")
 
-COMPARISON_TABLES = ("model_comparison", "fits", "families", "participants", "excluded")
-ESTIMATE_TABLES = ("estimates", "demonstrator")
+TABLES = {
+    "comparison": ("model_comparison", "fits", "families", "participants", "excluded", "caveats"),
+    "condition_models": ("condition_models", "condition_frequencies"),
+    "estimates": ("estimates", "demonstrator", "posterior_checks", "trial_values"),
+    "condition_parameters": ("condition_parameters",),
+    "demonstrator": ("agents", "learning_curves", "performance", "demonstrator_test"),
+    "predictive": ("predictive_checks", "predictive_people", "predictive_curve"),
+    "sensitivity": ("prior_sensitivity",),
+    "recovery": (
+        *("recovery_people", "recovery_fits"),
+        *("recovery_parameters", "recovery_tradeoffs", "recovery_models"),
+    ),
+    "draws": ("draws", "traces"),
+}
+"""By the step that writes them."""
 
 
 @dataclass(frozen=True)
 class StudyFolder:
     path: Path
 
-    def tables(self, *names: str) -> list[Path]:
-        return [self.path / f"{name}.csv" for name in names]
+    def table(self, name: str) -> Path:
+        return self.path / f"{name}.csv"
+
+    def tables(self, *steps: str) -> list[Path]:
+        return [self.table(name) for step in steps for name in TABLES[step]]
 
     @property
     def record(self) -> Path:
@@ -30,9 +46,22 @@ class StudyFolder:
         return self.path / "summary.txt"
 
     @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+    @property
+    def figures(self) -> Path:
+        return self.path / "figures"
+
+    @property
+    def demonstrator(self) -> Path:
+        return self.path / "demonstrator.json"
+
+    @property
     def outputs(self) -> list[Path]:
-        tables = self.tables(*COMPARISON_TABLES, *ESTIMATE_TABLES, "draws")
-        return [self.record, *tables, self.summary]
+        typeset = [self.table("model_comparison").with_suffix(each) for each in (".tex", ".md")]
+        others = [self.summary, self.report, self.figures, self.demonstrator, *typeset]
+        return [self.record, *self.tables(*TABLES), *others]
 
     @property
     def previous(self) -> Path:
@@ -57,6 +86,10 @@ class StudyFolder:
         return self.work / "trials.npy"
 
     @property
+    def layout(self) -> Path:
+        return self.work / "layout.npz"
+
+    @property
     def posterior_models(self) -> Path:
         return self.work / "posterior_models.json"
 
@@ -68,5 +101,9 @@ class StudyFolder:
         """Grows by a byte with each fit."""
         return self.work / "progress"
 
-    def batch(self, stage: str, number: str) -> Path:
-        return self.work / f"{stage}-{number}.json"
+    def compiled(self, number: object) -> Path:
+        return self.work / f"program-{number}.done"
+
+    def batch(self, stage: str, number: object, suffix: str = ".json") -> Path:
+        """`.done` marks it as finished, and `.keys` lists the fits that the plan does not name."""
+        return self.work / f"{stage}-{number}{suffix}"

@@ -4,6 +4,7 @@ These are done here, not by command-line flags, so that plain `snakemake` behave
 """
 
 import logging
+import math
 import os
 import shlex
 import signal
@@ -16,55 +17,73 @@ from typing import Any
 import psutil
 
 from choicefit.errors import plain_errors
-from choicefit.files import PROJECT
-from choicefit.pipeline.plan import Stage
-from choicefit.pipeline.progress import show_progress
-from choicefit.pipeline.run import Run
-from choicefit.report.overview import overview, what_was_read
+from choicefit.files import IS_INSTALLED, PROJECT
+from choicefit.pipeline.bandit_run import BanditRun
+from choicefit.pipeline.batches import Batch, Machine
 from choicefit.study.load import load_study, only_study_file
 
 COMMAND = f"{shlex.quote(sys.executable)} -P -m choicefit"
+_MOST_WORKERS = 10_000  # stands for --jobs unlimited
+
+
+def batch_megabytes(_wildcards: object, input: Any, attempt: int) -> int:
+    return Batch.read(Path(input.batch)).megabytes << (attempt - 1)
+
+
+def batch_minutes(_wildcards: object, input: Any, attempt: int) -> int:
+    """Three times the estimate. A job that runs out has still stored the fits that it made."""
+    return (10 + math.ceil(Batch.read(Path(input.batch)).seconds / 20)) << (attempt - 1)
 
 
 class Host:
     def __init__(self, workflow: Any) -> None:
         self._workflow = workflow
-        os.environ["PYTHONPATH"] = str(PROJECT / "workflow")
+        if not IS_INSTALLED:
+            os.environ["PYTHONPATH"] = str(PROJECT / "workflow")
         self._hide_job_chatter()
         with plain_errors():
             # Snakemake's merged `config` is not used: a study inherits nothing.
             path = _shortest(only_study_file(workflow.config_settings.configfiles))
-            self._run = Run(load_study(path, workflow.config_settings.config))
-        self.folder = self._run.folder
+            study = load_study(path, workflow.config_settings.config)
+            self.run = BanditRun(study)
 
-    def finished(self, stage: Stage) -> Callable[[object], list[Path]]:
-        """An input function, for the marks that a stage's jobs leave."""
+    def once_prepared[*Arguments](
+        self, files: Callable[[*Arguments], list[Path]], *arguments: *Arguments
+    ) -> Callable[[object], list[Path]]:
+        """An input function, for files that are known once the data have been read."""
 
-        def marks(_wildcards: object) -> list[Path]:
-            with plain_errors():
-                self._run.prepare(self._workflow.resource_settings.cores or 1)
+        def inputs(_wildcards: object) -> list[Path]:
             # As --nolock and --rerun-incomplete. The study's own lock is held instead, and
             # unlike Snakemake's it does not outlive a crash.
             self._workflow.persistence.lock = nullcontext
             self._workflow.dag_settings.force_incomplete = True
-            return [self.folder.plan, *self._run.finished_batches(stage)]
+            self._pass_on_the_request()
+            with plain_errors():
+                return files(*arguments)
 
-        return marks
+        return inputs
 
     def print_overview(self, _wildcards: object) -> list[Path]:
         """An input function, as a job would bury its message under Snakemake's report."""
+        self._pass_on_the_request()
         with plain_errors():
-            text = overview(self._run.workload, self._workflow.resource_settings.cores or 1)
+            text = self.run.overview()
         sys.stdout.buffer.write(f"{text}\n".encode())  # as the summary is, whatever the locale
         return []
 
     def start(self) -> None:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, _stop_jobs)
-        if self._run.has_work:
-            self._run.set_aside_old_results()
-            print(what_was_read(self._run.workload), end="\n\n", file=sys.stderr)
-            show_progress(self.folder, self._run.workload)
+        if self.run.is_stale:
+            self.run.set_aside_old_results()
+        self.run.announce()
+
+    def _pass_on_the_request(self) -> None:
+        """Snakemake settles these only after it has read the Snakefile."""
+        resources, is_cluster = self._workflow.resource_settings, self._workflow.non_local_exec
+        workers = (resources.nodes if is_cluster else resources.cores) or 1
+        self.run.machine = Machine(min(workers, _MOST_WORKERS), is_cluster)
+        self.run.targets = self._workflow.dag_settings.targets
 
     def _hide_job_chatter(self) -> None:
         """From the terminal only. Snakemake's log file keeps everything."""

@@ -3,6 +3,7 @@
 import sys
 import threading
 import time
+from collections.abc import Callable
 
 from tqdm import tqdm
 
@@ -20,21 +21,29 @@ def count_fits(folder: StudyFolder, count: int = 1) -> None:
         file.write(b"." * count)
 
 
-def show_progress(folder: StudyFolder, workload: Workload) -> None:
-    threading.Thread(target=_follow, args=(folder, workload), daemon=True).start()
+def show_progress(folder: StudyFolder, workload: Workload | None, further_fits: int) -> None:
+    """Without a workload, the study's own fits are done already."""
+
+    def total() -> int:
+        if not workload:
+            return further_fits
+        plan = workload.plan
+        if folder.posterior_models.exists():
+            models = len(folder.read_posterior_models())
+        else:
+            models = max(len(posterior_models(plan, winner)) for winner in plan.models)
+        return further_fits + len(workload.tempered) + models * len(workload.posterior)
+
+    threading.Thread(target=_follow, args=(folder, total), daemon=True).start()
 
 
-def _follow(folder: StudyFolder, workload: Workload) -> None:
-    plan, on_terminal = workload.plan, sys.stderr.isatty()
-    most_models = max(len(posterior_models(plan, winner)) for winner in plan.models)
+def _follow(folder: StudyFolder, fits_in_all: Callable[[], int]) -> None:
+    on_terminal = sys.stderr.isatty()
     while not folder.progress.exists():  # compiling is not part of the pace
         time.sleep(0.1)
     started = shown = time.monotonic()
     while True:
-        models = most_models
-        if folder.posterior_models.exists():
-            models = len(folder.read_posterior_models())
-        total = len(workload.tempered) + models * len(plan.participants)
+        total = fits_in_all()
         done, now = folder.progress.stat().st_size, time.monotonic()
         line = tqdm.format_meter(
             min(done, total), total, now - started, bar_format=_FORMAT, ascii=True

@@ -18,6 +18,8 @@ def prune() -> str:
     with ExitStack() as locks:
         for study in studies:
             locks.callback(locked(study).release)
+            for path in study.work.glob("*.keys"):
+                used.update(path.read_text().split())
             for path in (study.record, study.plan):
                 try:
                     used.update(Plan.read(path).keys() if path.exists() else ())

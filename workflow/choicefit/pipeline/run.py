@@ -4,19 +4,16 @@ Nothing is read until a rule asks, as every cluster job parses the Snakefile aga
 """
 
 import shutil
-from collections.abc import Sequence
-from functools import cached_property
+from abc import ABC, abstractmethod
+from collections.abc import Collection
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
 from choicefit.errors import ChoicefitError
-from choicefit.files import PARTIAL_SUFFIX, to_json, write_whole
-from choicefit.pipeline.batches import Workload, dealt, missing_fits
+from choicefit.files import PARTIAL_SUFFIX, write_whole
+from choicefit.pipeline.batches import Machine
 from choicefit.pipeline.folders import RESULTS, StudyFolder
-from choicefit.pipeline.plan import Plan, Stage, save_trials
-from choicefit.study.load import Study
-from choicefit.trials.dataset import read_dataset
 
 
 def locked(folder: StudyFolder) -> BaseFileLock:
@@ -31,44 +28,51 @@ def locked(folder: StudyFolder) -> BaseFileLock:
     return lock
 
 
-class Run:
-    def __init__(self, study: Study) -> None:
-        self.study = study
-        self.folder = StudyFolder(RESULTS / study.file.name)
-        self.has_work = False
+class Run(ABC):
+    """What every kind of study does alike."""
+
+    def __init__(self, name: str) -> None:
+        self.folder = StudyFolder(RESULTS / name)
+        self.machine = Machine(workers=1)
+        self.targets: Collection[str] = ()
+        self.is_stale = False
         self._lock: BaseFileLock | None = None
 
-    @cached_property
-    def workload(self) -> Workload:
-        dataset = read_dataset(self.study.file.data, self.study.file.task)
-        return Workload(Plan.of(self.study, dataset), dataset)
+    @abstractmethod
+    def overview(self) -> str:
+        """What `check` prints."""
 
-    def prepare(self, cores: int) -> None:
+    @abstractmethod
+    def reported(self) -> list[Path]:
+        """The tables that the report waits for."""
+
+    @abstractmethod
+    def announce(self) -> None:
+        """Tell the user what is about to be done."""
+
+    @abstractmethod
+    def _plan(self) -> bytes:
+        """Reads and checks the data."""
+
+    def _has_every_fit(self) -> bool:
+        return True
+
+    def _write_inputs(self) -> None:  # noqa: B027
+        """For the jobs, beside the plan."""
+
+    def prepare(self) -> None:
         """Check the data and write the jobs' inputs, unless the tables are up to date."""
         if self._lock:
             return
-        plan = self.workload.plan.as_json()
+        plan = self._plan()
         self._lock = locked(self.folder)
-        self.has_work = not self._is_up_to_date(plan)
-        if not self.has_work:
-            return
-        if self.folder.work.exists():
-            shutil.rmtree(self.folder.work)
-        self.folder.work.mkdir()
-        save_trials(self.workload.dataset, self.folder.trials)
-        batches: dict[Stage, Sequence[object]] = {
-            "tempered": dealt(self.workload.tempered, cores),
-            "posterior": dealt(self.workload.posterior, cores),
-        }
-        for stage, jobs in batches.items():
-            for number, job in enumerate(jobs, 1):
-                write_whole(self.folder.batch(stage, str(number)), to_json(job))
-        write_whole(self.folder.plan, plan)
-
-    def finished_batches(self, stage: Stage) -> list[Path]:
-        """The files that mark a stage's jobs as done."""
-        pattern = self.folder.batch(stage, "*").name
-        return sorted(batch.with_suffix(".done") for batch in self.folder.work.glob(pattern))
+        self.is_stale = not self._is_up_to_date(plan)
+        if self.is_stale:
+            if self.folder.work.exists():
+                shutil.rmtree(self.folder.work)
+            self.folder.work.mkdir()
+            self._write_inputs()
+            write_whole(self.folder.plan, plan)
 
     def set_aside_old_results(self) -> None:
         """An interrupted run then leaves no old table beside new ones, and has lost none."""
@@ -78,17 +82,14 @@ class Run:
             folder.previous.mkdir()
             for path in filter(Path.exists, folder.outputs):
                 path.rename(folder.previous / path.name)
+        shutil.rmtree(folder.figures, ignore_errors=True)
         for path in (*folder.outputs, *folder.path.glob(f".*{PARTIAL_SUFFIX}")):
             path.unlink(missing_ok=True)
 
     def _is_up_to_date(self, plan: bytes) -> bool:
         """Rests on content alone, not on times or on Snakemake's own record."""
         try:
-            if not self.folder.plan.read_bytes() == self.folder.record.read_bytes() == plan:
-                return False
-            models = self.folder.read_posterior_models()
+            is_same = self.folder.plan.read_bytes() == self.folder.record.read_bytes() == plan
+            return is_same and self._has_every_fit()
         except (FileNotFoundError, ValueError):
             return False
-        people = list(self.workload.plan.participants)
-        posteriors = missing_fits(self.workload.plan, "posterior", people, models)
-        return not self.workload.tempered and not posteriors

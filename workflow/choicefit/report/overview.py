@@ -4,9 +4,10 @@ from collections import Counter
 
 import numpy as np
 
-from choicefit.pipeline.batches import Workload
+from choicefit.pipeline.batches import Errand, Workload
 from choicefit.report.text import bullets, page, title
 from choicefit.study.labels import label_key
+from choicefit.study.learner import DELTA_RULE
 from choicefit.study.submodel import SubModel
 from choicefit.words import counted, listed
 
@@ -24,7 +25,12 @@ def overview(workload: Workload, cores: int) -> str:
 
 
 def what_was_read(workload: Workload) -> str:
-    return page([f"{title(workload.plan.study)}\n{bullets(_facts(workload))}"])
+    study, task = workload.plan.study, workload.plan.study.task
+    planned = (
+        f"no data: {counted(task.blocks, 'block')} of {task.trials} trials on {len(task.arms)} arms"
+    )
+    facts = _facts(workload) if study.data else [planned]
+    return page([f"{title(study)}\n{bullets(facts)}"])
 
 
 def _facts(workload: Workload) -> list[str]:
@@ -35,13 +41,20 @@ def _facts(workload: Workload) -> list[str]:
     low, high = rewards.min(), rewards.max()
     chosen = np.unique(np.concatenate([trials.choice for trials in everyone]))
     blocks = sum(int((trials.step == 1).sum()) for trials in everyone)
-    spellings = Counter(map(label_key, dataset.participants))
-    alike = [who for who in dataset.participants if spellings[label_key(who)] > 1]
+    ids = list({dataset.identities.get(who, [who])[0]: None for who in dataset.participants})
+    spellings = Counter(map(label_key, ids))
+    alike = [who for who in ids if spellings[label_key(who)] > 1]
+    sizes = Counter(
+        dataset.identities[who][1] for who in dataset.participants if dataset.identities
+    )
+    conditions = listed([f"{name} ({counted(n, 'participant')})" for name, n in sizes.items()], 12)
     return [
-        f"{counted(len(everyone), 'participant')} from {counted(len(dataset.files), 'file')}, "
+        f"{counted(len(ids), 'participant')} from {counted(len(dataset.files), 'file')}, "
         f"and {len(dataset.excluded):,} left out",
-        f"ids: {listed(list(dataset.participants))}",
+        f"ids: {listed(ids)}",
         *[f"ids that look alike are different people: {listed(alike)}"] * bool(alike),
+        *[f"conditions, each fitted separately: {conditions}"] * bool(sizes),
+        *["only some arms are on offer on a trial"] * bool(everyone[0].offered.size),
         f"columns ignored: {listed(dataset.ignored_columns, 20) or 'none'}",
         f"{counted(sum(scored), 'scored trial')} ({min(scored):,} to {max(scored):,} a person), "
         f"{len(rewards) - sum(scored):,} forced and {dataset.missed_trials:,} missed",
@@ -56,6 +69,8 @@ def _facts(workload: Workload) -> list[str]:
 
 def _model(name: str, model: SubModel) -> str:
     lines = [f"{parameter} ~ {prior}" for parameter, prior in model.priors.items()]
+    lines[:0] = [f"learner: {model.learner_name}"] * (model.learner != DELTA_RULE)
+    lines += [f"{parameter} = {source}" for parameter, source in model.tied.items()]
     if model.fixed:
         lines.append(
             ", ".join(f"{parameter} = {value:g}" for parameter, value in model.fixed.items())
@@ -64,17 +79,31 @@ def _model(name: str, model: SubModel) -> str:
 
 
 def _time(workload: Workload, cores: int) -> str:
-    total = len(workload.plan.participants) * len(workload.plan.models)
-    if not workload.tempered:
-        return f"All {total:,} fits for WBIC are stored already."
-    share = len(workload.tempered) / total
-    minutes = (
-        (sum(workload.tempered.values()) + share * sum(workload.posterior.values())) / cores / 60
+    plan = workload.plan
+    total, lines = len(plan.participants) * len(plan.models), []
+    if workload.tempered:
+        share = len(workload.tempered) / total
+        seconds = sum(workload.tempered.values()) + share * sum(workload.posterior.values())
+        to_do = f"{len(workload.tempered):,} of {total:,} fits are still to do"
+        lines.append(f"{to_do}: {_roughly(seconds, cores)}.")
+    elif plan.study.data:
+        lines.append(f"All {total:,} fits for WBIC are stored already.")
+    if plan.study.task.payoffs:
+        lines.append(time_for("recovery", workload, cores))
+    return "\n".join(lines)
+
+
+def time_for(errand: Errand, workload: Workload, cores: int) -> str:
+    length = _roughly(sum(workload.seconds(errand).values()), cores)
+    return (
+        f"The target {errand} makes {workload.fit_count(errand):,} fits: {length}, if none is "
+        "stored."
     )
+
+
+def _roughly(seconds: float, cores: int) -> str:
+    minutes = seconds / cores / 60
     length = (
         f"{minutes / 60:.1f} hours" if minutes > 120 else counted(max(round(minutes), 1), "minute")
     )
-    return (
-        f"{len(workload.tempered):,} of {total:,} fits are still to do: "
-        f"roughly {length} on {counted(cores, 'core')}."
-    )
+    return f"roughly {length} on {counted(cores, 'core')}"

@@ -1,4 +1,4 @@
-"""Save a table so that a spreadsheet takes its text for text."""
+"""Save a table so that a spreadsheet takes its text for text, and read it back as it was."""
 
 from pathlib import Path
 
@@ -6,10 +6,31 @@ import pandas as pd
 
 from choicefit.files import write_whole
 
+_LABELS = (
+    *("participant", "individual", "condition", "block", "pair", "structure", "study", "game"),
+    *("model", "best_model", "true_model", "winner", "learner", "first", "second", "parameter"),
+    *("note", "reason", "caveat"),
+)
+"""Columns whose text can look like numbers."""
+
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
-    safe = table.copy()
-    for column in table.select_dtypes(include="str"):
-        # An apostrophe is marked too, so that taking one off always gives the original.
-        safe[column] = table[column].str.replace(r"^([=+\-@'\t\r])", r"'\1", regex=True)
+    safe = table.infer_objects()
+    for column in safe:
+        if isinstance(safe[column].dtype, pd.StringDtype):
+            # An apostrophe is marked too, so that taking one off always gives the original.
+            safe[column] = safe[column].str.replace(r"^([=+\-@'\t\r])", r"'\1", regex=True)
     write_whole(path, safe.to_csv(index=False, float_format="%.10g").encode())
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    try:
+        labels = dict.fromkeys(_LABELS, "str")
+        table = pd.read_csv(
+            path, dtype=labels, keep_default_na=False, na_values=[""], low_memory=False
+        )
+    except pd.errors.EmptyDataError:
+        return pd.DataFrame()
+    for column in table.select_dtypes(include="str"):
+        table[column] = table[column].str.removeprefix("'")
+    return table.fillna({"note": ""})

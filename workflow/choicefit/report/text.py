@@ -1,23 +1,32 @@
 """Plain text for the terminal."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from choicefit.study.schema import StudyFile
 
 
 def title(study: StudyFile) -> str:
-    return f"Study {study.name}" + " (SIMULATED data)" * study.data.simulated
+    return f"Study {study.name}" + " (SIMULATED data)" * study.is_simulated
 
 
-def aligned(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def aligned(grid: Mapping[str, list[str]]) -> str:
     """The first column to the left, and the others to the right."""
-    lines = [header, *rows]
+    lines = [tuple(grid), *zip(*grid.values(), strict=True)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])]).rstrip()
         for line in lines
     )
+
+
+def wrapped(paragraph: str) -> str:
+    return textwrap.fill(paragraph, 100)
+
+
+def where_files_are(folder: Path) -> str:
+    return f"The tables are in {folder}/, and report.html there shows them."
 
 
 def bullets(sentences: Iterable[str]) -> str:

@@ -11,8 +11,12 @@ import pandas as pd
 from scipy import special
 
 from choicefit.report.tables import write_table
-from choicefit.stan.build import compiled
-from choicefit.stan.run import FIXED_PARAMETERS, Floats, run_stan
+from choicefit.stan.play import play
+from choicefit.stan.run import Floats
+from choicefit.study.learner import DELTA_RULE
+from choicefit.study.simulating import Payoffs
+from choicefit.study.submodel import SubModel
+from choicefit.trials.trials import Trials
 
 REWARD_UNIT = 100
 MEAN_REWARDS = np.repeat([75.0, 90, 105, 120, 135, 150], [11, 8, 5, 3, 2, 1])
@@ -36,23 +40,22 @@ def simulated_people(n_people: int, mean_rewards: Floats, n_trials: int, seed: i
             special.expit(special.logit(0.94) + 0.5 * noise[4]),
         ]
     )
-    data = {
-        "arms": len(mean_rewards),
-        "count_offset": 1,
-        "n_trials": n_trials,
-        "mean_reward": mean_rewards / REWARD_UNIT,
-        "reward_sd": REWARD_SD / REWARD_UNIT,
-        "P": theta.shape[1],
-        "n_agents": n_people,
-        "theta": theta,
-    }
-    played = run_stan(compiled("simulate"), FIXED_PARAMETERS, data, seed=seed)
-    choice, reward = (played[name].reshape(n_trials, n_people).T for name in ("choice", "reward"))
+    names = list(DELTA_RULE.parameters)[:5]
+    flat = {"dist": "uniform", "lower": 0, "upper": 1}  # playing uses no prior
+    model = SubModel.model_validate({"priors": dict.fromkeys(names, flat), "fixed": {}})
+    agents = [dict(zip(names, row, strict=True)) for row in theta.tolist()]
+    ones = np.ones(n_trials, np.int32)
+    design = Trials(len(mean_rewards), 1, ones.cumsum(dtype=np.int32), ones, 0.0 * ones, ones)
+    payoffs, means = (
+        Payoffs(means=list(mean_rewards), sd=REWARD_SD),
+        np.tile(mean_rewards, (n_trials, 1)),
+    )
+    choice, reward = play(model, agents, design, means, payoffs, REWARD_UNIT, seed)
     return pd.DataFrame(
         {
             "participant": np.repeat([f"simulated{n + 1:02}" for n in range(n_people)], n_trials),
             "trial": np.tile(np.arange(1, n_trials + 1), n_people),
-            "choice": choice.ravel().astype(int),
+            "choice": choice.ravel(),
             "reward": (reward.ravel() * REWARD_UNIT).round(1),
         }
     )

@@ -2,76 +2,163 @@
 
 import os
 import re
+import subprocess
 import sys
 import tempfile
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 
 from filelock import FileLock
 
-from choicefit.errors import ChoicefitError
-from choicefit.files import PROJECT, digest, write_whole
+from choicefit.errors import ChoicefitError, StudyError
+from choicefit.files import IS_INSTALLED, PROJECT, digest, write_whole
+from choicefit.stan.cmdstan import cmdstan_home, cmdstan_version
+from choicefit.study.learner import DELTA_RULE, Learner
 
 SOURCES = PROJECT / "stan"
-PROGRAMS = PROJECT / ".programs"
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+PROGRAMS = _CACHE / "choicefit/programs" if IS_INSTALLED else PROJECT / ".programs"
+
+_STEPS = """\
+  vector initial_state(vector theta, int arms)
+  vector utilities(vector state, vector theta, int t, data vector counts, data vector offered)
+  vector updated_state(vector state, vector theta, int choice, real reward, data vector offered)
+  vector trial_values(vector state, vector theta, int t, data vector counts, int choice, real reward)"""  # noqa: E501
 
 
 @cache
 def source_text(name: str) -> str:
-    """A program with its includes in place."""
+    return (SOURCES / f"{name}.stan").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Program:
+    """One of the programs in stan/, around one learner."""
+
+    name: str
+    learner: Learner
+
+    @cached_property
+    def source(self) -> str:
+        """With its includes in place, and the learner's lines at their own numbers."""
+        steps = self.learner.own_text or source_text(f"learners/{self.learner.name}")
+        code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", steps)
+        has_values = re.search(r"\btrial_values\s*\(", code)
+        text = source_text(self.name)
+        likelihood = "vectorised" if self.learner == DELTA_RULE else "stepwise"
+        text = text.replace("LIKELIHOOD/", f"{likelihood}/")
+        fallback = "" if has_values else "#include functions/no_trial_values.stan"
+        text = text.replace("#include TRIAL_VALUES.stan", fallback)
+        _, has_learner, rest = text.partition("#include LEARNER.stan")
+        return f"functions {{ {steps}{_included(rest)}" if has_learner else _included(text)
+
+    @cached_property
+    def path(self) -> Path:
+        # A program loads its libraries from the installation that built it.
+        built_by = [cmdstan_version(), str(cmdstan_home()), self._flags]
+        return PROGRAMS / f"{self.name}-{digest([self.source, built_by, self.learner.file])[:16]}"
+
+    @property
+    def is_compiled(self) -> bool:
+        return os.access(self.path, os.X_OK)
+
+    def compiled(self) -> Path:
+        if not self.is_compiled:
+            with FileLock(self.path.with_suffix(".lock")):
+                if not self.is_compiled:
+                    self.check_syntax()
+                    print(f"Compiling {self}. This is needed only once.", file=sys.stderr)
+                    write_whole(self.path, self._executable())
+                    self.path.chmod(0o755)
+        return self.path
+
+    def check_syntax(self) -> None:
+        """Of a user's own learner. It takes a moment, where compiling takes half a minute."""
+        file, text = self.learner.file, self.learner.own_text
+        if not file or self.is_compiled:
+            return
+        if fault := _stanc_fault(text, ".stanfunctions", file):
+            raise StudyError(f"{file} does not compile.\n{fault}")
+        if fault := _stanc_fault(self.source, ".stan", file):
+            raise StudyError(
+                f"{file} must define these functions, of which the last is optional:\n{_STEPS}\n"
+                f"Stan says: {fault.rpartition('-' * 20)[2].strip()}"
+            )
+
+    def located(self, message: str) -> str:
+        """Stan's message, with the user's own file named where the line is theirs."""
+
+        def place(found: re.Match[str]) -> str:
+            is_theirs = int(found[1]) <= self.learner.own_text.count("\n")
+            return f"({self.learner.file}, line {found[1]})" if is_theirs else ""
+
+        return re.sub(r"\(in '[^']*', line (\d+)[^)]*\)", place, message).strip()
+
+    def __str__(self) -> str:
+        has_learner = "LEARNER" in source_text(self.name)
+        return f"{self.name}.stan" + f" for {self.learner.name}" * has_learner
+
+    @property
+    def _flags(self) -> str:
+        """For the C++ compiler. Together they take a third off the cost of a gradient."""
+        flags = "-O3" if self.learner.file else "-O3 -DSTAN_NO_RANGE_CHECKS"
+        if _has_avx2():
+            # CmdStan's prebuilt main object lacks AVX, so Eigen must allocate as it does there.
+            flags += " -march=x86-64-v3 -DEIGEN_MAX_ALIGN_BYTES=16 -DEIGEN_MALLOC_ALREADY_ALIGNED=1"
+        return flags
+
+    def _executable(self) -> bytes:
+        import cmdstanpy  # slow to import, and fitting jobs do not need it
+
+        with tempfile.TemporaryDirectory(prefix="choicefit-") as folder:
+            source = Path(folder) / f"{self.name}.stan"
+            source.write_text(self.source, encoding="utf-8")
+            # Only our own learners are tested under the rewrites of --O1.
+            options = {} if self.learner.file else {"O1": True}
+            # A precompiled header would be built with our flags inside CmdStan's own folder.
+            make = {"CPPFLAGS_OPTIM": self._flags, "PRECOMPILED_HEADERS": "false"}
+            cmdstanpy.set_cmdstan_path(str(cmdstan_home()))
+            try:
+                with cmdstanpy.disable_logging():
+                    built = cmdstanpy.compile_stan_file(
+                        source, stanc_options=options, cpp_options=make
+                    )
+            except ValueError as error:
+                faults = re.findall(r".*\berror\b.*", str(error))[:3] or [str(error)[-1000:]]
+                raise ChoicefitError(
+                    "\n".join([f"the compiler failed on {self}:", *faults])
+                ) from None
+            return Path(built).read_bytes()
+
+
+@cache
+def program(name: str, learner: Learner = DELTA_RULE) -> Program:
+    return Program(name, learner)
+
+
+def _included(text: str) -> str:
     return re.sub(
         r"^ *#include (\S+)\.stan$",
-        lambda include: source_text(include[1]),
-        (SOURCES / f"{name}.stan").read_text(encoding="utf-8"),
+        lambda include: _included(source_text(include[1])),
+        text,
         flags=re.MULTILINE,
     )
 
 
 @cache
-def cmdstan_version() -> str:
-    home = os.environ.get("CMDSTAN")
-    if not home:
-        raise ChoicefitError(
-            "CmdStan was not found. Use ./run, or activate the environment of environment.yml."
-        )
-    return str(re.findall(r"CMDSTAN_VERSION := (\S+)", Path(home, "makefile").read_text())[0])
-
-
-@cache
-def _flags() -> str:
-    """For the C++ compiler. Together they nearly halve the cost of a gradient."""
-    flags = "-O3 -DSTAN_NO_RANGE_CHECKS"
+def _has_avx2() -> bool:
     processor = Path("/proc/cpuinfo")
-    if processor.exists() and " avx2 " in processor.read_text():
-        # CmdStan's prebuilt main object lacks AVX, so Eigen must allocate as it does there.
-        flags += " -march=x86-64-v3 -DEIGEN_MAX_ALIGN_BYTES=16 -DEIGEN_MALLOC_ALREADY_ALIGNED=1"
-    return flags
+    return processor.exists() and " avx2 " in processor.read_text()
 
 
-def program_path(name: str) -> Path:
-    # A program loads its libraries from the installation that built it.
-    key = digest([source_text(name), cmdstan_version(), os.environ["CMDSTAN"], _flags()])
-    return PROGRAMS / f"{name}-{key[:16]}"
-
-
-def compiled(name: str) -> Path:
-    path = program_path(name)
-    if not os.access(path, os.X_OK):
-        with FileLock(path.with_suffix(".lock")):
-            if not os.access(path, os.X_OK):
-                print(f"Compiling {name}.stan. This is needed only once.", file=sys.stderr)
-                write_whole(path, _executable(name))
-                path.chmod(0o755)
-    return path
-
-
-def _executable(name: str) -> bytes:
-    import cmdstanpy  # slow to import, and fitting jobs do not need it
-
-    with tempfile.TemporaryDirectory(prefix="choicefit-") as folder, cmdstanpy.disable_logging():
-        source = Path(folder) / f"{name}.stan"
-        source.write_text(source_text(name), encoding="utf-8")
-        built = cmdstanpy.compile_stan_file(
-            source, stanc_options={"O1": True}, cpp_options={"CPPFLAGS_OPTIM": _flags()}
-        )
-        return Path(built).read_bytes()
+def _stanc_fault(text: str, suffix: str, shown_name: str) -> str:
+    with tempfile.TemporaryDirectory(prefix="choicefit-") as folder:
+        (source := Path(folder) / f"learner{suffix}").write_text(text, encoding="utf-8")
+        stanc = [
+            f"{cmdstan_home()}/bin/stanc",
+            f"--filename-in-msg={shown_name}",
+            str(source),
+        ]
+        done = subprocess.run(stanc, capture_output=True, encoding="utf-8", check=False)
+    return done.stderr.strip() if done.returncode else ""

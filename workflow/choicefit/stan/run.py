@@ -63,6 +63,8 @@ def run_stan(
     # An optimiser whose line search stalls exits with an error, but writes where it got to.
     if len({len(lines) for lines in tables}) > 1 or len(tables[0]) < 2:
         raise StanError(_last_words(process))
+    if method == FIXED_PARAMETERS and b"Exception: " in process.stdout:  # it then writes NaN
+        raise StanError(_last_words(process))
     cells = ",".join(row for lines in tables for row in lines[1:])
     shape = (len(tables), len(tables[0]) - 1, -1)
     return Output(tables[0][0], np.fromstring(cells, sep=",").reshape(shape))
@@ -105,7 +107,7 @@ def _run(
             command.append("init=" + ",".join(f"start{at}.json" for at in range(len(starts))))
         command += ["output", "file=out.csv", "sig_figs=14", "refresh=0"]
         process = subprocess.run(
-            command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
         )
         if process.returncode < 0:
             raise OSError(f"Stan was stopped by signal {-process.returncode}.")
@@ -113,4 +115,6 @@ def _run(
 
 
 def _last_words(process: subprocess.CompletedProcess[bytes]) -> str:
-    return " ".join(process.stderr.decode(errors="replace").split())[-300:]
+    words = " ".join(process.stdout.decode(errors="replace").split())
+    _, has_exception, exception = words.rpartition("Exception: ")
+    return exception.partition(" Elapsed Time")[0][:400] if has_exception else words[-300:]

@@ -10,9 +10,10 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from choicefit.errors import StudyError
-from choicefit.files import PROJECT
+from choicefit.files import IS_INSTALLED, PROJECT, STUDY_FILE
+from choicefit.study.models import resolved_models
 from choicefit.study.priors import FAMILIES, AnyPrior
-from choicefit.study.resolve import duplicate_models, study_problems, submodel, suggestion
+from choicefit.study.resolve import suggestion
 from choicefit.study.schema import StudyFile
 from choicefit.study.section import Section
 from choicefit.study.submodel import SubModel
@@ -27,7 +28,7 @@ class Study:
 class _TextLoader(yaml.SafeLoader):
     """Leaves scalars as text for the schema to type: YAML itself reads 007 as 7, no as false."""
 
-    yaml_implicit_resolvers = {  # noqa: RUF012
+    yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in rules if tag.endswith(("null", "merge"))]
         for first, rules in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }
@@ -48,7 +49,8 @@ class _TextLoader(yaml.SafeLoader):
 def only_study_file(configfiles: Sequence[Path]) -> Path:
     if len(configfiles) > 1:
         raise StudyError("--configfile takes one study file. Put targets such as check before it.")
-    return configfiles[0] if configfiles else PROJECT / "config/config.yaml"
+    default = STUDY_FILE if IS_INSTALLED else PROJECT / "config/config.yaml"
+    return configfiles[0] if configfiles else default
 
 
 def load_study(path: Path, overrides: Mapping[str, object] | None = None) -> Study:
@@ -61,12 +63,12 @@ def load_study(path: Path, overrides: Mapping[str, object] | None = None) -> Stu
 def checked_study(keys: Mapping[str, object], origin: str) -> Study:
     try:
         file = StudyFile.model_validate(keys)
-        problems = list(dict.fromkeys(study_problems(file))) or list(duplicate_models(file))
+        models, problems = resolved_models(file)
     except ValidationError as error:
         problems = list(_schema_problems(error.errors()))
     if problems:
         raise StudyError("\n".join(f"{origin}, {problem}" for problem in problems))
-    return Study(file, {model.name: submodel(file, model) for model in file.models})
+    return Study(file, models)
 
 
 def read_keys(path: Path) -> dict[str, Any]:
@@ -101,7 +103,7 @@ def _schema_problems(errors: list[ErrorDetails]) -> Iterator[str]:
         if place in advice:
             yield f"{key}: unknown key. {advice[place]}"
         elif error["type"] != "missing":
-            yield f"{key}: {_in_words(error)}."
+            yield f"{key}: {_in_words(error)}.".removeprefix(": ")
         elif not any(at[:-1] == place[:-1] and f'"{place[-1]}"' in advice[at] for at in advice):
             yield f"{key}: is required."
 
@@ -153,4 +155,6 @@ def _keys_at(place: tuple[int | str, ...]) -> list[str]:
             section = section.model_fields[str(part)].annotation
         else:
             section = get_args(section)[-1]  # what a list or a mapping holds
+        if type(None) in get_args(section):
+            section = get_args(section)[0]
     return list(section.model_fields)

@@ -152,3 +152,28 @@ class Uniform(_Prior):
 
 AnyPrior = Beta | Gamma | Normal | HalfNormal | HalfCauchy | LogNormal | Exponential | Uniform
 Prior = Annotated[AnyPrior, Field(discriminator="dist")]
+
+
+def scaled(prior: AnyPrior, factor: float, lower: float, upper: float) -> AnyPrior:
+    """Wider for a factor above 1, and still between `lower` and `upper`."""
+    match prior:
+        case Uniform() if prior.support == (lower, upper) == (0, 1):
+            return Beta(dist="beta", a=1 / factor, b=1 / factor)
+        case Uniform():
+            low, high = prior.support
+            anchor = low if low == lower and high < upper else (low + high) / 2
+            ends = [anchor + factor * (end - anchor) for end in prior.support]
+            changes = {"lower": max(ends[0], lower), "upper": min(ends[1], upper)}
+        case Beta():
+            changes = {"a": prior.a / factor, "b": prior.b / factor}
+        case Gamma():
+            changes = {"shape": prior.shape / factor, "rate": prior.rate / factor}
+        case Normal():
+            changes = {"sd": prior.sd * factor}
+        case LogNormal():
+            changes = {"sigma": prior.sigma * factor}
+        case HalfNormal() | HalfCauchy():
+            changes = {"scale": prior.scale * factor}
+        case Exponential():
+            changes = {"rate": prior.rate / factor}
+    return prior.model_copy(update=changes)

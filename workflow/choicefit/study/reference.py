@@ -7,8 +7,8 @@ from typing import get_args
 
 from pydantic.fields import FieldInfo
 
-from choicefit.study import schema
-from choicefit.study.learner import PARAMETERS
+from choicefit.study import own_learner, schema, simulating
+from choicefit.study.learner import CHOICE_RULE, LEARNERS, Parameter
 from choicefit.study.priors import FAMILIES, AnyPrior
 from choicefit.study.section import Section
 
@@ -33,10 +33,15 @@ _SECTIONS: dict[str, type[Section]] = {
     "`data`": schema.Data,
     "`data.columns`": schema.Columns,
     "`task`": schema.Task,
+    "`task.payoffs`": simulating.Payoffs,
     "`parameters.<name>`": schema.ParameterDefaults,
+    "`learners.<name>`": own_learner.OwnLearner,
+    "`learners.<name>.parameters`, each entry": own_learner.OwnParameter,
     "`models`, each entry": schema.Model,
     "`fitting`": schema.Fitting,
     "`comparison`": schema.Comparison,
+    "`demonstrator`": simulating.Demonstrator,
+    "`recovery`": simulating.Recovery,
 }
 
 
@@ -56,15 +61,16 @@ def reference_page() -> str:
             for key, field in section.model_fields.items()
         ]
         parts += [f"## {title}\n", _table(["key", "default", "meaning"], rows)]
-    parameters = [
-        [f"`{name}`", each.meaning, each.range_in_words, str(each.neutral).replace("None", "")]
-        for name, each in PARAMETERS.items()
-    ]
     priors = [
         [f"`{family}`", ", ".join(f"`{key}`" for key in [*prior.model_fields][1:]), _doc(prior)]
         for family, prior in zip(FAMILIES, get_args(AnyPrior), strict=True)
     ]
-    parts += ["## Parameters\n", _table(["name", "meaning", "range", "neutral value"], parameters)]
+    parts += ["## Parameters\n", "[The method](method.md#the-learners) has their equations.\n"]
+    groups = {f"`{name}`": learner.own_parameters for name, learner in LEARNERS.items()}
+    for title, parameters in (groups | {"Every learner": CHOICE_RULE}).items():
+        if parameters:
+            header = ["name", "meaning", "range", "neutral value", "default prior", "source"]
+            parts += [f"### {title}\n", _table(header, list(map(_parameter_row, parameters)))]
     parts += [
         "## Priors\n",
         "Write a prior as `{dist: gamma, shape: 2, rate: 0.5}`. It must lie within its "
@@ -72,6 +78,12 @@ def reference_page() -> str:
         _table(["dist", "keys", "meaning"], priors),
     ]
     return "\n".join(parts)
+
+
+def _parameter_row(each: Parameter) -> list[str]:
+    prior = f"that of {each.neutral}" if isinstance(each.neutral, str) else str(each.prior or "")
+    neutral = "" if each.neutral is None else str(each.neutral)
+    return [f"`{each.name}`", each.meaning, each.range_in_words, neutral, prior, each.source]
 
 
 def _doc(section: type[Section]) -> str:

@@ -15,10 +15,12 @@ from pydantic import (
     model_validator,
 )
 
-from choicefit.limits import MAX_ARMS, MAX_MODELS
+from choicefit.limits import MAX_ARMS, MAX_MODELS, MAX_TRIALS
 from choicefit.study.labels import label_key
+from choicefit.study.own_learner import OwnLearner
 from choicefit.study.priors import Prior
 from choicefit.study.section import OneOrMore, Section, Text, Texts
+from choicefit.study.simulating import Demonstrator, Payoffs, Recovery
 
 FEWEST_TRIALS = 3  # below this, WBIC's power 1 / log(n) exceeds 1
 
@@ -38,6 +40,10 @@ class Columns(Section):
     """What the choice paid."""
     forced: Text | None = "forced"
     """1 or TRUE where the choice was not the participant's own. Used if the file has it."""
+    condition: Text | None = None
+    """Splits people, or one person's trials, into conditions that are fitted separately."""
+    offered: OneOrMore = []
+    """Where only some arms are on offer: the columns that each name one of them, or are blank."""
 
     @model_validator(mode="after")
     def _check_distinct(self) -> Self:
@@ -48,19 +54,20 @@ class Columns(Section):
         return self
 
     @model_serializer
-    def _as_given(self) -> dict[str, str | None]:
+    def _as_given(self) -> dict[str, object]:
         """A written default would turn "if the file has it" into "required"."""
         return {ours: header for ours, header in self if ours in self.model_fields_set}
 
     @property
     def wanted(self) -> dict[str, str]:
         """Ours to theirs. A default gives way where its header is given for another column."""
-        given = {ours: header for ours, header in self if ours in self.model_fields_set}
-        taken = {header.casefold() for header in given.values() if header}
+        headers = {ours: header for ours, header in self if header and ours != "offered"}
+        headers |= {f"offered[{at}]": header for at, header in enumerate(self.offered, 1)}
+        taken = {each.casefold() for ours, each in headers.items() if not self.may_be_absent(ours)}
         return {
             ours: header
-            for ours, header in self
-            if header and (ours in given or not self.may_be_absent(ours) or header not in taken)
+            for ours, header in headers.items()
+            if not self.may_be_absent(ours) or header not in taken
         }
 
     def may_be_absent(self, ours: str) -> bool:
@@ -86,7 +93,7 @@ class Data(Section):
     """See below."""
     participant_from_file_name: Text | None = None
     """Take ids from the files' names, less their extensions: `"{id}"`, `"sub-{id}_*"`. With a
-    file for each block: `"sub-{id}_run-{block}"`."""
+    file for each block or condition: `"sub-{id}_run-{block}"`, `"{id}_{condition}"`."""
     missed: OneOrMore = []
     """Codes in the choice column for a missed trial, besides blank and NA."""
     include_rows: dict[Text, Texts] = {}
@@ -105,7 +112,7 @@ class Data(Section):
     @property
     def in_file_name(self) -> list[str]:
         """Our columns that come from a file's name."""
-        fields = {"participant": "{id}", "block": "{block}"}
+        fields = {"participant": "{id}", "block": "{block}", "condition": "{condition}"}
         return [name for name in fields if fields[name] in (self.participant_from_file_name or "")]
 
     @field_validator("encoding")
@@ -120,8 +127,10 @@ class Data(Section):
     @field_validator("participant_from_file_name")
     @classmethod
     def _check_pattern(cls, pattern: str | None) -> str | None:
-        if pattern is not None and (pattern.count("{id}") != 1 or pattern.count("{block}") > 1):
-            raise ValueError('must hold {id} once, and may hold {block} once: "sub-{id}_{block}"')
+        if pattern is not None and (
+            pattern.count("{id}") != 1 or max(map(pattern.count, ("{block}", "{condition}"))) > 1
+        ):
+            raise ValueError("must hold {id} once, and may hold {block} and {condition} once each")
         return pattern
 
     @model_validator(mode="after")
@@ -151,6 +160,24 @@ class Task(Section):
     """Whether learning starts afresh in each block. Required if the data have blocks."""
     count_offset: PositiveFloat = 1
     """Added to an arm's number of earlier choices in the uncertainty bonus."""
+    payoffs: Payoffs | None = None
+    """See below."""
+    trials: Annotated[int, Field(ge=FEWEST_TRIALS, le=MAX_TRIALS)] | None = None
+    """For a study without `data`: the trials in each block."""
+    blocks: Annotated[int, Field(ge=1, le=MAX_TRIALS)] = 1
+    """For a study without `data`: the number of blocks."""
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if self.payoffs and len(self.payoffs.means) not in (0, len(self.arms)):
+            raise ValueError(
+                f"payoffs.means has {len(self.payoffs.means)} means for {len(self.arms)} arms"
+            )
+        if (self.trials or 0) * self.blocks > MAX_TRIALS:
+            raise ValueError(f"trials times blocks can be at most {MAX_TRIALS:,}")
+        if self.blocks > 1 and self.reset_between_blocks is None:
+            raise ValueError("with several blocks, reset_between_blocks is required")
+        return self
 
     @property
     def arms_in_brief(self) -> str:
@@ -184,7 +211,7 @@ class ParameterDefaults(Section):
     """One parameter's prior and fixed value, for every model that does not override them."""
 
     prior: Prior | None = None
-    """Required if a model frees the parameter."""
+    """Required if a model frees the parameter and it has no default prior."""
     fixed: float | None = None
     """Its value where it is not free. Without it, the neutral value, if there is one."""
 
@@ -194,8 +221,15 @@ class Model(Section):
 
     name: Text
     """Its name in the tables."""
-    free: Annotated[OneOrMore, Field(min_length=1)]
+    learner: Text = "delta_rule"
+    """`delta_rule`, `kalman`, `win_stay_lose_shift`, `random`, or one of `learners`."""
+    free: OneOrMore = []
     """The parameters to estimate."""
+    every_subset_of: list[OneOrMore] = []
+    """Makes a model for every subset of these, freed beside `free`, and numbers their names. A
+    list within the list is freed as one."""
+    tie: dict[str, Text] = {}
+    """Parameters that equal another: `{alpha_u: alpha}`."""
     fixed: dict[str, float] = {}
     """Fixed values for this model alone."""
     priors: dict[str, Prior] = {}
@@ -238,6 +272,8 @@ class Comparison(Section):
 
     criterion: Literal["wbic", "evidence"] = "wbic"
     """Rank by `wbic`, as the paper does, or by the log `evidence`."""
+    prior_factor: Annotated[float, Field(gt=1, le=10)] = 2
+    """How much wider and narrower the target `sensitivity` makes the priors."""
 
 
 class StudyFile(Section):
@@ -247,18 +283,54 @@ class StudyFile(Section):
     """Results go to `results/<name>/`. Letters, digits, spaces, `_`, `-` and `.`."""
     seed: NonNegativeInt = 1
     """The same study and seed give the same tables."""
-    data: Data
-    """See below."""
+    data: Data | None = None
+    """See below. Only `recovery` runs without it."""
     task: Task
     """See below."""
     parameters: dict[str, ParameterDefaults] = {}
     """By parameter name. See below."""
+    learners: dict[Text, OwnLearner] = {}
+    """Your own learners, by name. See below."""
     models: Annotated[list[Model], Field(min_length=1, max_length=MAX_MODELS)]
     """A list. See below."""
     fitting: Fitting = Fitting()
     """See below."""
     comparison: Comparison = Comparison()
     """See below."""
+    demonstrator: Demonstrator = Demonstrator()
+    """See below."""
+    recovery: Recovery = Recovery()
+    """See below."""
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.data is None or self.data.simulated
+
+    @property
+    def recovery_source(self) -> str:
+        return self.recovery.source or ("fitted" if self.data else "priors")
+
+    @property
+    def named_models(self) -> dict[str, list[str]]:
+        """The models that other keys refer to."""
+        posterior, playing = self.fitting.posterior, self.demonstrator.model
+        return {
+            "fitting.posterior": posterior if isinstance(posterior, list) else [],
+            "demonstrator.model": [playing] if playing else [],
+            "recovery.models": self.recovery.models,
+        }
+
+    @model_validator(mode="after")
+    def _check_design(self) -> Self:
+        if self.data and (self.task.trials or self.task.blocks > 1):
+            raise ValueError(
+                "task.trials and task.blocks are for a study without data. Remove them"
+            )
+        if not self.data and not self.task.trials:
+            raise ValueError("data: is required. To plan a study without any, give task.trials")
+        if not self.data and self.recovery.source == "fitted":
+            raise ValueError("recovery.source: fitted needs data")
+        return self
 
     @field_validator("name")
     @classmethod

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from choicefit.errors import DataError
 from choicefit.limits import MAX_PARTICIPANTS, MAX_TRIALS
 from choicefit.study.labels import BLANKS, plain_text
-from choicefit.study.schema import Columns, Data
+from choicefit.study.schema import Data
 from choicefit.trials.exclusions import Exclusions
 from choicefit.trials.formats import Rows, Table, open_table
 from choicefit.trials.header import Wanted, header_key
@@ -91,7 +91,7 @@ class _Reader:
     def read(self, path: Path) -> None:
         pattern, cells = self._data.participant_from_file_name, self._cells
         named = cells_from_file_name(path, pattern) if pattern else {}
-        table = open_table(path, self._data, self._wanted)
+        table = open_table(path, self._wanted, self._data.encoding, self._data.sheet)
         # What the file's name gives is put after each row's own cells.
         positions = table.positions | {
             name: len(table.header) + at for at, name in enumerate(named)
@@ -102,7 +102,7 @@ class _Reader:
         cells.ignored_columns.update(dict.fromkeys(filter(None, table.ignored)))
         if named:
             cells.excluded.setdefault(named["participant"], _NO_TRIALS)
-        for line, row in self._full_rows(table, path):
+        for line, row in full_rows(table, self._wanted, path, self._problems):
             row += named.values()
             who = row[id_at] = self._id(row[id_at])
             reason = self._exclusions.reason(who, row, positions)
@@ -123,7 +123,7 @@ class _Reader:
         return self._cells
 
     def _columns_for(self, positions: dict[str, int], path: Path) -> list[tuple[int, Column]]:
-        names = [name for name in positions if name in Columns.model_fields]
+        names = [name for name in positions if "." not in name]  # those are for exclusions
         columns = self._cells.columns
         if not columns:
             columns.update({name: Column() for name in names})
@@ -134,33 +134,6 @@ class _Reader:
                 f"both, or set data.columns.{name} to null."
             )
         return [(positions[name], columns[name]) for name in names]
-
-    def _full_rows(self, table: Table, path: Path) -> Rows:
-        """As wide as the header, and neither empty nor the header again."""
-        width, choice_at = len(table.header), table.positions["choice"]
-        trial_at = table.positions.get("trial", 0)
-        for line, row in table.rows:
-            if len(row) != width:
-                if any(cell.strip() for cell in row[width:]):
-                    self._problems.add(
-                        "long rows",
-                        f"{path}, line {line}: has {len(row)} cells, but the header has {width}. "
-                        "Put quotation marks around cells that hold the separator, such as "
-                        "decimal commas.",
-                    )
-                    continue
-                if trial_at < len(row) <= choice_at and row[trial_at].strip():
-                    self._problems.add(
-                        "short rows",
-                        f"{path}, line {line}: ends before its choice. Check that the file is "
-                        "whole and its quotation marks are closed, and complete the row.",
-                    )
-                row = (row + [""] * width)[:width]
-            is_header = row[choice_at] == table.header[choice_at] and _same_headers(
-                row, table.header
-            )
-            if any(map(str.strip, row)) and not is_header:
-                yield line, row
 
     def _count(self, who: str, path: Path, line: int) -> None:
         self._trials_of[who] += 1
@@ -174,6 +147,32 @@ class _Reader:
                 f"{path}, line {line}: the study passes the limit of {MAX_PARTICIPANTS:,} "
                 "participants. Check the ids, or split the study."
             )
+
+
+def full_rows(table: Table, wanted: Wanted, path: Path, problems: Problems) -> Rows:
+    """As wide as the header, and neither empty nor the header again."""
+    width, anchor_at = len(table.header), table.positions[wanted.anchor]
+    trial_at = table.positions.get("trial", 0)
+    for line, row in table.rows:
+        if len(row) != width:
+            if any(cell.strip() for cell in row[width:]):
+                problems.add(
+                    "long rows",
+                    f"{path}, line {line}: has {len(row)} cells, but the header has {width}. "
+                    "Put quotation marks around cells that hold the separator, such as "
+                    "decimal commas.",
+                )
+                continue
+            if trial_at < len(row) <= anchor_at and row[trial_at].strip():
+                problems.add(
+                    "short rows",
+                    f"{path}, line {line}: ends before its {wanted.anchor}. Check that the file is "
+                    "whole and its quotation marks are closed, and complete the row.",
+                )
+            row = (row + [""] * width)[:width]
+        is_header = row[anchor_at] == table.header[anchor_at] and _same_headers(row, table.header)
+        if any(map(str.strip, row)) and not is_header:
+            yield line, row
 
 
 def _same_headers(row: list[str], header: list[str]) -> bool:

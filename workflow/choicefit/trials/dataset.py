@@ -1,13 +1,15 @@
 """A study's trials: read, checked and split by participant."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
+from choicefit.study.labels import plain_text
 from choicefit.study.schema import FEWEST_TRIALS, Data, Task
 from choicefit.trials.cells import Cells, read_cells
+from choicefit.trials.groups import by_id, grouped_rows
+from choicefit.trials.layout import ROW, Layout
 from choicefit.trials.order import Rows, in_order_of_play
 from choicefit.trials.problems import Problems, quoted
 from choicefit.trials.sources import trial_files
@@ -26,18 +28,28 @@ class Dataset:
     missed_trials: int
     files: list[Path]
     ignored_columns: list[str]
+    layout: Layout
+    identities: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """With conditions, a key of `participants` stands for this id and this condition."""
+    other_files: list[Path] = field(default_factory=list)
 
 
 def read_dataset(data: Data, task: Task) -> Dataset:
     problems = Problems()
     cells = read_cells(trial_files(data), data, problems)
+    return dataset_of(cells, data, task, problems)
+
+
+def dataset_of(cells: Cells, data: Data, task: Task, problems: Problems) -> Dataset:
     if not cells.lines:
         problems.add("empty studies", f"{cells.files[0]}: there are no trials. Check data.path.")
         problems.raise_if_any()
     values = parse_values(cells, data, task, problems)
     _check_blocks(cells, task, problems)
+    groups, identities = grouped_rows(cells)
+    layout = _blank_layout(cells, values, groups, task)
     participants, excluded, missed, rewarded = {}, dict(cells.excluded), 0, []
-    for who, rows in _rows_by_participant(cells).items():
+    for who, rows in groups.items():
         played = values.choice[rows] != 0
         n_scored = int((played & ~values.forced[rows]).sum())
         if n_scored < (data.min_trials or FEWEST_TRIALS):
@@ -50,49 +62,54 @@ def read_dataset(data: Data, task: Task) -> Dataset:
         # A missed trial still shows a repeat, but only where it has a number.
         rows = rows[played | ~np.isnan(values.trial[rows])]
         rows = in_order_of_play(who, rows, cells, values, resets, problems)
+        layout.rows["order"][rows] = np.arange(len(rows))
         rewarded.append(rows := rows[values.choice[rows] != 0])
         if not problems:
-            participants[who] = _trials(rows, values, task)
+            participants[who], rows = _trials(rows, values, task)
+            layout.rows["place"][rows] = np.arange(len(rows))
     if rewarded:
         _check_scale(np.concatenate(rewarded), cells, values, task, problems)
     elif not problems:
         problems.add("empty studies", "data.min_trials leaves nobody in. Lower it.")
     problems.raise_if_any()
-    return Dataset(participants, by_id(excluded), missed, cells.files, list(cells.ignored_columns))
+    ignored = list(cells.ignored_columns)
+    return Dataset(participants, by_id(excluded), missed, cells.files, ignored, layout, identities)
 
 
-def by_id[Value](people: dict[str, Value]) -> dict[str, Value]:
-    """With p2 before p10."""
+def _blank_layout(cells: Cells, values: Values, groups: dict[str, Rows], task: Task) -> Layout:
+    table = np.full(len(values.choice), -1, ROW)
+    table["block"], table["trial"] = values.block, values.trial
+    for number, rows in enumerate(groups.values()):
+        table["who"][rows] = number
+        if "trial" not in cells.columns:
+            for block in np.unique(values.block[rows]):
+                within = rows[values.block[rows] == block]
+                table["trial"][within] = np.arange(1, len(within) + 1)
+    blocks = cells.columns["block"].texts if "block" in cells.columns else []
+    labels = np.array(list(map(plain_text, blocks)), str)
+    return Layout(table, np.array(list(groups), str), labels, np.empty((0, len(task.arms))))
 
-    def natural(who: str) -> tuple[str, str]:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(40), who), who
 
-    return {who: people[who] for who in sorted(people, key=natural)}
-
-
-def _rows_by_participant(cells: Cells) -> dict[str, Rows]:
-    column = cells.columns["participant"]
-    groups = np.split(column.codes.argsort(kind="stable"), np.bincount(column.codes).cumsum()[:-1])
-    return by_id({who: rows for who, rows in zip(column.texts, groups, strict=True) if who})
-
-
-def _trials(rows: Rows, values: Values, task: Task) -> Trials:
+def _trials(rows: Rows, values: Values, task: Task) -> tuple[Trials, Rows]:
+    """With the rows in the order that they have there."""
     blocks = [rows]
     if task.reset_between_blocks:
         blocks = np.split(rows, np.flatnonzero(np.diff(values.block[rows])) + 1)
         # Independent blocks go in an order of their content, so that neither their labels
         # nor their place in the file can change a fit's key, and with it the draws.
-        content = (values.choice, values.reward, values.forced)
+        content = (values.choice, values.reward, values.forced, values.offered)
         blocks.sort(key=lambda block: [column[block].tolist() for column in content])
         rows = np.concatenate(blocks)
-    return Trials(
+    trials = Trials(
         arms=len(task.arms),
         count_offset=float(task.count_offset),
         step=np.concatenate([np.arange(1, len(block) + 1, dtype=np.int32) for block in blocks]),
         choice=values.choice[rows].astype(np.int32),
         reward=values.reward[rows] / task.reward_unit + 0.0,  # adding 0 makes -0 plain 0
         scored=(~values.forced[rows]).astype(np.int32),
+        offered=values.offered[rows if values.offered.size else []],
     )
+    return trials, rows
 
 
 def _too_few(who: str, n_scored: int, cells: Cells, rows: Rows) -> str:

@@ -12,7 +12,6 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from choicefit.errors import DataError
 from choicefit.study.labels import label_key
-from choicefit.study.schema import Data
 from choicefit.trials.header import ROWS_ABOVE_HEADER, Wanted
 
 Rows = Iterator[tuple[int, list[str]]]
@@ -36,13 +35,13 @@ class Table:
         return [*(name for at, name in enumerate(self.header) if at not in used), *self.unread]
 
 
-def open_table(path: Path, data: Data, wanted: Wanted) -> Table:
+def open_table(path: Path, wanted: Wanted, encoding: str, sheet: str | None) -> Table:
     suffix = path.suffix.lower()
     if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
-        return _workbook_table(path, data.sheet, wanted)
+        return _workbook_table(path, sheet, wanted)
     if suffix in (".parquet", ".pq"):
         return _parquet_table(path, wanted)
-    return _text_table(path, data.encoding, wanted)
+    return _text_table(path, encoding, wanted)
 
 
 def _text_table(path: Path, encoding: str, wanted: Wanted) -> Table:
@@ -59,11 +58,15 @@ def _text_table(path: Path, encoding: str, wanted: Wanted) -> Table:
     header = next(reader)
     positions = wanted.positions(header, path, at + 1)
 
+    numeric, last = positions.get("trial", positions[wanted.decimals[0]]), max(positions.values())
+
     def rows() -> Rows:
         line = at + reader.line_num + 1
         for row in reader:
             next_line = at + reader.line_num + 1
-            if next_line > line + 1 and _holds_trials(separator.join(row), separator, positions):
+            if next_line > line + 1 and _holds_trials(
+                separator.join(row), separator, numeric, last
+            ):
                 raise DataError(
                     f'{path}, line {line}: a quotation mark (") opens a cell that swallows the '
                     "rows below. Close it or remove it."
@@ -85,11 +88,10 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
             ) from None
 
 
-def _holds_trials(text: str, separator: str, positions: dict[str, int]) -> bool:
+def _holds_trials(text: str, separator: str, numeric: int, last: int) -> bool:
     """Whether a later line of a row that spans several looks like a trial of its own."""
-    numeric = positions.get("trial", positions["reward"])
     return any(
-        len(cells) > max(positions.values()) and label_key(cells[numeric]).lstrip("-")[:1].isdigit()
+        len(cells) > last and label_key(cells[numeric]).lstrip("-")[:1].isdigit()
         for cells in (line.split(separator) for line in text.splitlines()[1:])
     )
 
@@ -115,7 +117,9 @@ def _workbook_table(path: Path, sheet_name: str | None, wanted: Wanted) -> Table
         raise DataError(f"{path} has trials in {', '.join(fitting)}. Name one in data.sheet.")
     (name, at), header = wanted.best_row(candidates)
     positions = wanted.positions(header, path, at + 1)
-    return Table(positions, header, _typed_rows(iter(sheets[name][at + 1 :]), at + 2, positions))
+    return Table(
+        positions, header, _typed_rows(iter(sheets[name][at + 1 :]), at + 2, positions, wanted)
+    )
 
 
 def _sheet_rows(book: CalamineWorkbook, name: str, has_merges: bool) -> list[list[Any]]:
@@ -156,14 +160,18 @@ def _parquet_table(path: Path, wanted: Wanted) -> Table:
             raise unreadable(error) from None
 
     unread = [name for name in names if name not in header]
-    return Table(positions, header, _typed_rows(values(), 2, positions), unread=unread)
+    return Table(positions, header, _typed_rows(values(), 2, positions, wanted), unread=unread)
 
 
-def _typed_rows(rows: Iterator[Sequence[object]], first: int, positions: dict[str, int]) -> Rows:
+def _typed_rows(
+    rows: Iterator[Sequence[object]], first: int, positions: dict[str, int], wanted: Wanted
+) -> Rows:
+    decimals = [positions[name] for name in wanted.decimals if name in positions]
     for line, values in enumerate(rows, first):
         row = [_text(value) for value in values]
-        if isinstance(reward := values[positions["reward"]], float) and "." in repr(reward):
-            row[positions["reward"]] = f"{reward:.17e}"  # 1.250 could be taken for thousands
+        for at in decimals:
+            if isinstance(number := values[at], float) and "." in repr(number):
+                row[at] = f"{number:.17e}"  # 1.250 could be taken for thousands
         yield line, row
 
 

@@ -23,6 +23,12 @@ class Wanted:
 
     headers: dict[str, str]
     optional: set[str]
+    anchor: str = "choice"
+    """A column that every whole row reaches."""
+    decimals: tuple[str, ...] = ("reward",)
+    """The columns of numbers that need not be whole."""
+    can_be_named: bool = True
+    """Whether the study file can give other headers for them."""
 
     @classmethod
     def by(cls, data: Data) -> "Wanted":
@@ -61,13 +67,18 @@ class Wanted:
         for ours in sorted(self.optional):  # to overlook one would quietly change every fit
             alike = [cell for cell in unused if ours in header_key(cell)]
             if alike and wanted[ours] not in keys:
+                remedy = (
+                    f"Give its name in data.columns.{ours}, or set that to null if there is none"
+                )
                 raise DataError(
-                    f"{path}, line {line}: {quoted(alike[0])} may be the {ours} column. Give its "
-                    f"name in data.columns.{ours}, or set that to null if there is none."
+                    f"{path}, line {line}: {quoted(alike[0])} may be the {ours} column. "
+                    f"{remedy if self.can_be_named else f'Rename it to {ours}, or remove it'}."
                 )
         return {ours: keys.index(key) for ours, key in wanted.items() if key in keys}
 
     def _remedy(self, ours: str) -> str:
+        if not self.can_be_named:
+            return f'No column is named "{self.headers[ours]}": add or rename one.'
         key = ours if "." in ours else f"columns.{ours}"
         other_way = {
             "participant": ", or set data.participant_from_file_name",

@@ -33,6 +33,7 @@ def cells_from_file_name(path: Path, pattern: str) -> dict[str, str]:
     expression = re.escape(pattern).replace(r"\*", ".*")
     expression = expression.replace(r"\{id\}", "(?P<participant>.+?)")
     expression = expression.replace(r"\{block\}", "(?P<block>.+?)")
+    expression = expression.replace(r"\{condition\}", "(?P<condition>.+?)")
     for name in (path.stem, path.name):
         if match := re.fullmatch(expression, plain_text(name)):
             return match.groupdict()

@@ -36,9 +36,11 @@ class Values:
     """Equal for equal labels."""
     block_number: Floats
     """NaN for a label that is text."""
+    offered: Ints
+    """As in Trials."""
 
 
-class _CellError(Exception):
+class CellError(Exception):
     """What is wrong with a cell, and what to do, in words that follow its column and value."""
 
 
@@ -46,25 +48,29 @@ def parse_values(cells: Cells, data: Data, task: Task, problems: Problems) -> Va
     def parsed(name: str, parse: Callable[[str], float], needed: Mask | bool) -> Floats:
         if name not in cells.columns:
             return np.zeros(len(cells.lines))
-        return _parse_column(cells, name, parse, needed, problems)
+        return parse_column(cells, name, parse, needed, problems)
 
     choice = parsed("choice", _choice_parser(cells, data, task), True)
     played = choice != 0
     parsed("participant", _id_check, played)
     trial = parsed("trial", _trial_number, played)
     parsed("block", _block_check, played)
+    parsed("condition", _block_check, played)
+    offered = _offered(cells, task, choice, problems)
+    is_sole_offer = np.count_nonzero(offered, axis=1) == 1
     block, block_number = _blocks(cells.columns.get("block"), len(choice))
     return Values(
         choice=choice,
-        reward=parsed("reward", _reward_parser(cells, data), played),
-        forced=parsed("forced", _truth, played) == 1,
+        reward=parsed("reward", number_parser(cells, "reward", data.decimal), played),
+        forced=(parsed("forced", _truth, played) == 1) | is_sole_offer,
         trial=trial if "trial" in cells.columns else np.arange(len(choice), dtype=float),
         block=block,
         block_number=block_number,
+        offered=offered,
     )
 
 
-def _parse_column(
+def parse_column(
     cells: Cells, name: str, parse: Callable[[str], float], needed: Mask | bool, problems: Problems
 ) -> Floats:
     """Each faulty value is reported once, at its first line."""
@@ -74,7 +80,7 @@ def _parse_column(
     for code, text in enumerate(texts):
         try:
             by_code[code] = parse(text)
-        except _CellError as fault:
+        except CellError as fault:
             faults[code] = str(fault)
     values: Floats = by_code[column.codes]
     rows = np.flatnonzero(np.isnan(values) & needed)
@@ -101,58 +107,90 @@ def _choice_parser(cells: Cells, data: Data, task: Task) -> Callable[[str], floa
                 remedy = (
                     "The arms seem to count from 0: list their labels in task.arms, as in [0, 1]."
                 )
-            raise _CellError(f"is not one of the arms {task.arms_in_brief}. {remedy}")
+            raise CellError(f"is not one of the arms {task.arms_in_brief}. {remedy}")
         return number
 
     return parse
 
 
-def _reward_parser(cells: Cells, data: Data) -> Callable[[str], float]:
-    stated = {"point": ".", "comma": ",", None: None}[data.decimal]
-    mark = stated or decimal_mark(cells.columns["reward"].texts, cells.separators)
+def arm_parser(task: Task, may_be_blank: bool = False) -> Callable[[str], float]:
+    number_of = dict.fromkeys(BLANKS if may_be_blank else (), 0)
+    number_of |= {label_key(arm): number for number, arm in enumerate(task.arms, 1)}
+
+    def parse(text: str) -> float:
+        if (number := number_of.get(label_key(text))) is None:
+            raise CellError(
+                f"is not one of the arms {task.arms_in_brief}. Correct it, or task.arms."
+            )
+        return number
+
+    return parse
+
+
+def _offered(cells: Cells, task: Task, choice: Floats, problems: Problems) -> Ints:
+    names = [name for name in cells.columns if name.startswith("offered[")]
+    if not names:
+        return np.empty((len(choice), 0), np.int32)
+    parse = arm_parser(task, may_be_blank=True)
+    arms = np.column_stack([parse_column(cells, n, parse, choice != 0, problems) for n in names])
+    is_absent = (choice > 0) & (arms != choice[:, None]).all(axis=1) & ~np.isnan(arms).any(axis=1)
+    for row in np.flatnonzero(is_absent).tolist():
+        problems.add(
+            "choices that were not on offer",
+            f"{cells.place(row)}: the chosen arm is in none of data.columns.offered. The choice "
+            "must name the arm itself, not its side of the screen.",
+        )
+    arms = -np.sort(-np.nan_to_num(arms), axis=1)
+    arms[:, 1:][np.diff(arms, axis=1) == 0] = 0  # an arm that is shown twice
+    return np.asarray(-np.sort(-arms, axis=1), np.int32)
+
+
+def number_parser(cells: Cells, name: str, decimal: str | None) -> Callable[[str], float]:
+    stated = {"point": ".", "comma": ",", None: None}[decimal]
+    mark = stated or decimal_mark(cells.columns[name].texts, cells.separators)
 
     def parse(text: str) -> float:
         try:
             return parse_number(text, mark, mark_is_stated=bool(stated))
         except AmbiguousNumberError:
-            raise _CellError(
+            raise CellError(
                 "could be a decimal or be in thousands. Set data.decimal to point or comma."
             ) from None
         except WrongMarkError:
-            raise _CellError("has another decimal mark than data.decimal. Correct one.") from None
+            raise CellError("has another decimal mark than data.decimal. Correct one.") from None
         except ValueError:
-            if label_key(text) in BLANKS:
-                raise _CellError(
+            if name == "reward" and label_key(text) in BLANKS:
+                raise CellError(
                     "leaves a choice without a reward. Fill it in, or blank the choice to make "
                     "the trial a missed one."
                 ) from None
-            raise _CellError("is not a number. Correct it.") from None
+            raise CellError("is not a number. Correct it.") from None
 
     return parse
 
 
 def _id_check(text: str) -> float:
     if not text:
-        raise _CellError("is blank. Give every row its participant's id.")
+        raise CellError("is blank. Give every row its participant's id.")
     return 0
 
 
 def _block_check(text: str) -> float:
     if label_key(text) in BLANKS:
-        raise _CellError("is blank. Fill it in, or leave the row out with data.exclude_rows.")
+        raise CellError("is blank. Fill it in, or leave the row out with data.exclude_rows.")
     return 0
 
 
 def _trial_number(text: str) -> float:
     if math.isnan(number := _whole_number(text)):
-        raise _CellError("is not a whole number. Correct it, or change data.columns.trial.")
+        raise CellError("is not a whole number. Correct it, or change data.columns.trial.")
     return number
 
 
 def _truth(text: str) -> float:
     key = label_key(text)
     if key not in BLANKS | {"0", "1", "no", "yes"}:
-        raise _CellError("is neither true nor false. Write 1 or TRUE on forced trials.")
+        raise CellError("is neither true nor false. Write 1 or TRUE on forced trials.")
     return key in ("1", "yes")
 
 

@@ -1,8 +1,12 @@
 // Transformed data for vectorised_log_lik. A scored trial has an entry for each arm chosen
 // so far in its block, and one for all the others, which share a utility. Its entries form one
 // group or, where there are enough arms for that to save work, one for each distinct bonus.
-int forgets = fixed[5] != 1 || is_free(5, free);
-int explores = fixed[4] != 0 || is_free(4, free);
+#include stepwise/prepare.stan
+int learns_unchosen = source[7] || fixed[7] != 0;
+int is_linear = source[6] == source[1] && fixed[6] == fixed[1] && !learns_unchosen
+                && !source[8] && fixed[8] == 1;
+int fades = source[5] || fixed[5] != 1 || learns_unchosen || perseverates;
+int explores = source[4] || fixed[4] != 0;
 real lowest_reward = min(reward);
 real highest_reward = max(reward);
 int E = entry_count(arms, step, choice, scored);
@@ -36,7 +40,7 @@ array[sum(scored)] int chosen_entry;
       earlier_choices = zeros_int_array(arms);
     }
     previous_visit[i] = last_visit[arm];
-    int since = forgets ? lag_index(i, last_visit[arm]) : 1;
+    int since = fades ? lag_index(i, last_visit[arm]) : 1;
     if (!place_of_gap[since]) {
       n_gaps += 1;
       place_of_gap[since] = n_gaps;
@@ -74,7 +78,7 @@ array[G] int groups = linspaced_int_array(G, 1, G);
 array[G + 1] int group_start = first_entry[1:G + 1];
 vector[grouped ? G : E] bonus = grouped ? entry_bonus[first_entry[1:G]] : entry_bonus;
 array[sum(scored)] int chosen_visit = visit[chosen_entry];
-real chosen_bonus = sum(entry_bonus[chosen_entry]);
+vector[sum(scored)] chosen_bonus = entry_bonus[chosen_entry];
 array[n_gaps] int gaps = distinct_gaps[1:n_gaps];
 vector[max(lag)] lags = linspaced_vector(max(lag), 0, max(lag) - 1);
 vector[G] ones = ones_vector(G);

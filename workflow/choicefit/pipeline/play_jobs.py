@@ -1,0 +1,80 @@
+"""The jobs in which agents play the participants' task."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+import orjson
+import pandas as pd
+
+from choicefit.files import write_whole
+from choicefit.fitting.records import PosteriorFit
+from choicefit.pipeline.folders import TABLES, StudyFolder
+from choicefit.pipeline.plan import Plan, load_trials
+from choicefit.pipeline.stored import counted_people, stored_fit, write_tables
+from choicefit.report.results import Results
+from choicefit.report.tables import write_table
+from choicefit.simulation import demonstrator
+from choicefit.simulation.design import Design
+from choicefit.simulation.predictive import predictive_tables
+from choicefit.trials.layout import Layout
+
+
+def designs(folder: StudyFolder, plan: Plan) -> Callable[..., Design]:
+    """From a participant's key, and Design.of's options."""
+    layout = Layout.load(folder.layout)
+
+    def design_of(who: str, **options: bool) -> Design:
+        trials = load_trials(folder.trials, plan, who)
+        return Design.of(who, trials, layout, plan.study.task, **options)
+
+    return design_of
+
+
+def play_demonstrator(folder: StudyFolder) -> None:
+    """Its tables stay empty where there is no winner, or no MAP."""
+    plan, results = Plan.read(folder.plan), Results(folder.path)
+    study, medians, record = plan.study, results["demonstrator"], None
+    tables = dict.fromkeys(TABLES["demonstrator"], pd.DataFrame())
+    counted, design_of = counted_people(results, plan), designs(folder, plan)
+    name = study.demonstrator.model or results.winner
+    if name and counted and medians["median_map"].notna().all():
+        model = plan.models[name]
+        values = dict(zip(medians["parameter"], medians["median_map"], strict=True))
+        agents = demonstrator.play_agents(
+            study, model, values, counted, partial(design_of, in_full=True)
+        )
+        people = [
+            ([plan.identities.get(who, [who])[0]], design_of(who).as_played) for who in counted
+        ]
+        high_above = float(np.mean([played.reward.mean() for _, played in people]))
+        groups = {
+            group: demonstrator.Group.of(parts, high_above)
+            for group, parts in {"agents": agents, "people": people}.items()
+        }
+        blocks = Layout.load(folder.layout).blocks.tolist()
+        tables = {
+            "agents": pd.concat(demonstrator.trials_table(*part, blocks) for part in agents),
+            "learning_curves": demonstrator.curves_table(groups),
+            "performance": demonstrator.performance_table(groups),
+            "demonstrator_test": demonstrator.likeness_table(
+                **groups, margin=study.demonstrator.margin
+            ),
+        }
+        record = demonstrator.parameters_record(study, name, model, medians)
+    for table_name, table in tables.items():
+        write_table(folder.table(table_name), table)
+    write_whole(folder.demonstrator, orjson.dumps(record, option=orjson.OPT_INDENT_2))
+
+
+def check_predictions(folder: StudyFolder) -> None:
+    plan, results = Plan.read(folder.plan), Results(folder.path)
+    tables = dict.fromkeys(TABLES["predictive"], pd.DataFrame())
+    if winner := results.winner:
+        keys = {who: plan.key("posterior", who, winner) for who in counted_people(results, plan)}
+        fits = {who: stored_fit(key, PosteriorFit) for who, key in keys.items()}
+        if usable := [who for who, fit in fits.items() if fit.checks.status != "failed"]:
+            design_of = designs(folder, plan)
+            people = ((who, design_of(who), fits[who].draws) for who in usable)
+            tables = predictive_tables(plan.models[winner], people, plan.study.seed)
+    write_tables(folder, plan, tables)

@@ -1,0 +1,57 @@
+"""What the jobs that write tables start from, and how they end."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from choicefit.comparison.comparison import Comparison, compare
+from choicefit.comparison.conditions import with_conditions
+from choicefit.errors import ChoicefitError
+from choicefit.fitting.records import Fit, TemperedFit
+from choicefit.pipeline.folders import STORE, StudyFolder
+from choicefit.pipeline.plan import Plan, Stage
+from choicefit.report.results import Results
+from choicefit.report.tables import write_table
+
+
+def stored_fit[Kind: Fit](key: str, kind: type[Kind]) -> Kind:
+    if (fit := STORE.read(key, kind)) is None:
+        raise ChoicefitError("a fit has gone from the store. Run the study again.")
+    return fit
+
+
+def stored_fits[Kind: Fit](
+    plan: Plan, stage: Stage, kind: type[Kind], models: list[str]
+) -> dict[tuple[str, str], Kind]:
+    return {
+        (who, model): stored_fit(plan.key(stage, who, model), kind)
+        for who in plan.participants
+        for model in models
+    }
+
+
+def comparison_of(plan: Plan) -> Comparison:
+    people = pd.DataFrame(
+        [
+            [plan.identities.get(who, [who])[0], each.n_trials, each.chance]
+            for who, each in plan.participants.items()
+        ],
+        list(plan.participants),
+        ["id", "n_trials", "chance"],
+    )
+    fits = stored_fits(plan, "tempered", TemperedFit, list(plan.models))
+    return compare(plan.study, plan.models, people, plan.excluded, fits)
+
+
+def counted_people(results: Results, plan: Plan) -> list[str]:
+    """The keys of those in the sums."""
+    table = results["participants"]
+    if not plan.identities:
+        return list(table["participant"])
+    key_of = {identity: key for key, identity in plan.identities.items()}
+    return [key_of[each] for each in zip(table["participant"], table["condition"], strict=True)]
+
+
+def write_tables(folder: StudyFolder, plan: Plan, tables: Mapping[str, pd.DataFrame]) -> None:
+    for name, table in tables.items():
+        write_table(folder.table(name), with_conditions(table, plan.identities))

@@ -1,0 +1,122 @@
+"""A report as a list of sections, and the files that it becomes."""
+
+import base64
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import jinja2
+from matplotlib.figure import Figure
+
+from choicefit.files import write_whole
+from choicefit.pipeline.folders import StudyFolder
+from choicefit.report.grids import Grid
+from choicefit.report.style import rendered
+
+_MOST_ROWS = 300
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    """Of the file that holds it in full."""
+    grid: Grid
+    caption: str = ""
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return list(zip(*self.grid.values(), strict=True))
+
+
+@dataclass(frozen=True)
+class Chart:
+    name: str
+    figure: Figure
+    caption: str
+    is_shown: bool = True
+    """Otherwise it is only saved."""
+    is_simulated: bool = False
+    """Even in a study of real data."""
+
+
+Block = str | list[str] | Table | Chart
+"""A list is one of warnings or remarks."""
+
+
+@dataclass(frozen=True)
+class Report:
+    name: str
+    is_simulated: bool
+    sections: dict[str, list[Block]]
+
+    @property
+    def blocks(self) -> list[Block]:
+        return [block for section in self.sections.values() for block in section]
+
+
+def write_report(report: Report, folder: StudyFolder) -> None:
+    pictures = {}
+    for block in report.blocks:
+        if isinstance(block, Chart):
+            files = rendered(block.figure, report.is_simulated or block.is_simulated)
+            for suffix, content in files.items():
+                write_whole(folder.figures / f"{block.name}.{suffix}", content)
+            pictures[block.name] = base64.b64encode(files["png"]).decode()
+        elif isinstance(block, Table) and block.name == "model_comparison":
+            label = "Simulated data." * report.is_simulated
+            write_whole(
+                folder.table(block.name).with_suffix(".tex"), as_latex(block, label).encode()
+            )
+            write_whole(
+                folder.table(block.name).with_suffix(".md"), as_markdown(block, label).encode()
+            )
+    text = Path(__file__).with_name("page.html.jinja").read_text("utf-8")
+    template = jinja2.Template(
+        text, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    page = template.render(report=report, pictures=pictures, most_rows=_MOST_ROWS)
+    write_whole(folder.report, page.encode())
+
+
+_LATEX = str.maketrans(
+    {sign: f"\\{sign}" for sign in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "[": "{[}",
+        "*": "{*}",
+        "\n": " ",
+    }
+)
+
+
+def as_latex(table: Table, label: str) -> str:
+    header, *rows = (
+        " & ".join(cell.translate(_LATEX) for cell in row) + r" \\"
+        for row in [table.grid, *table.rows]
+    )
+    width = len(table.grid)
+    footer = [rf"\multicolumn{{{width}}}{{l}}{{{label}}} \\"] * bool(label)
+    lines = [
+        rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}",
+        r"\hline",
+        header,
+        r"\hline",
+        *rows,
+        r"\hline",
+    ]
+    return "\n".join([*lines, *footer, r"\end{tabular}", ""])
+
+
+def as_markdown(table: Table, label: str) -> str:
+    def line(row: list[str]) -> str:
+        return f"| {' | '.join(row)} |\n"
+
+    header, *rows = (
+        line([re.sub(r"[\\`*_{}\[\]<>|$&~!]", r"\\\g<0>", " ".join(cell.split())) for cell in row])
+        for row in [table.grid, *table.rows]
+    )
+    rule = line([":--", *["--:"] * (len(table.grid) - 1)])
+    return "".join([header, rule, *rows, f"\n{label}\n" * bool(label)])

@@ -1,0 +1,168 @@
+"""A methods paragraph from the settings that a study really used."""
+
+from choicefit.pipeline.plan import Plan
+from choicefit.report.results import Results
+from choicefit.study.learner import CHOICE_RULE, DELTA_RULE
+from choicefit.words import counted, listed
+
+WBIC_REFERENCE = (
+    "Watanabe S (2013). A widely applicable Bayesian information criterion. Journal of "
+    "Machine Learning Research 14, 867-897."
+)
+PAPER_REFERENCE = (
+    "Suganuma H, Naito A, Katahira K, Kameda T (2025). When to stop social learning from a "
+    "predecessor in an information-foraging task. Evolutionary Human Sciences."
+)
+_REFERENCES = {
+    "Suganuma": PAPER_REFERENCE,
+    "Watanabe": WBIC_REFERENCE,
+    "Vehtari": (
+        "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner P-C (2021). "
+        "Rank-normalization, folding, and localization: an improved R-hat for assessing "
+        "convergence of MCMC. Bayesian Analysis 16, 667-718."
+    ),
+    "Stephan": (
+        "Stephan KE, Penny WD, Daunizeau J, Moran RJ, Friston KJ (2009). Bayesian model "
+        "selection for group studies. NeuroImage 46, 1004-1017."
+    ),
+    "Rigoux": (
+        "Rigoux L, Stephan KE, Friston KJ, Daunizeau J (2014). Bayesian model selection for "
+        "group studies, revisited. NeuroImage 84, 971-985."
+    ),
+    "Daw": (
+        "Daw ND, O'Doherty JP, Dayan P, Seymour B, Dolan RJ (2006). Cortical substrates for "
+        "exploratory decisions in humans. Nature 441, 876-879."
+    ),
+    "Wilson": (
+        "Wilson RC, Collins AG (2019). Ten simple rules for the computational modeling of "
+        "behavioral data. eLife 8, e49547."
+    ),
+}
+_LEARNERS = {
+    DELTA_RULE.name: "the delta-rule learner of Suganuma et al. (2025)",
+    "kalman": "a Kalman-filter learner (Daw et al. 2006)",
+    "win_stay_lose_shift": "win-stay lose-shift",
+    "random": "random choice",
+}
+
+
+def methods(plan: Plan, results: Results) -> tuple[list[str], list[str]]:
+    """Paragraphs, and the references that they cite."""
+    paragraphs = [
+        _models(plan),
+        _fitting(plan, results),
+        _simulation(plan, results),
+        software(plan.versions, plan.study.seed),
+    ]
+    text = " ".join(paragraphs)
+    return paragraphs, sorted(full for author, full in _REFERENCES.items() if author in text)
+
+
+def software(versions: dict[str, str], seed: int) -> str:
+    return (
+        f"Software: {', '.join(f'{name} {each}' for name, each in versions.items())}. The "
+        f"seed was {seed}."
+    )
+
+
+def _models(plan: Plan) -> str:
+    task, models = plan.study.task, plan.models
+    learners = dict.fromkeys(
+        _LEARNERS.get(m.learner_name, f"the learner {m.learner_name}") for m in models.values()
+    )
+    stated: dict[tuple[str, str], list[str]] = {}
+    for name, model in models.items():
+        for parameter, prior in model.priors.items():
+            stated.setdefault(("Priors", f"{parameter} ~ {prior}"), []).append(name)
+        for parameter, value in model.fixed.items():
+            stated.setdefault(("Values when not free", f"{parameter} = {value:g}"), []).append(name)
+        for parameter, source in model.tied.items():
+            stated.setdefault(("Values when not free", f"{parameter} = {source}"), []).append(name)
+    text = (
+        f"We compared {counted(len(models), 'model')} of a task with {len(task.arms):,} arms, "
+        "based on "
+        f"{', '.join(learners)}. Rewards were divided by {task.reward_unit:g}."
+    )
+    text += " Learning started afresh in each block." * bool(task.reset_between_blocks)
+    if any(
+        "tau" in model.in_use and model.learner == DELTA_RULE and model.fixed.get("tau") != 0
+        for model in models.values()
+    ):
+        text += (
+            f" The uncertainty bonus counted an arm's earlier choices plus {task.count_offset:g}."
+        )
+    subjects = [(kind, each.split()[0]) for kind, each in stated]
+    for kind in dict.fromkeys(kind for kind, _ in stated):
+        items = [
+            each
+            + f" (in {listed(names)})"
+            * (
+                subjects.count((kind, each.split()[0])) > 1
+                or ("=" in each and each.split()[0] in _FURTHER)
+            )
+            for (own_kind, each), names in stated.items()
+            if own_kind == kind
+        ]
+        text += f" {kind}: {'; '.join(items)}."
+    return text
+
+
+_FURTHER = [each.name for each in (*DELTA_RULE.own_parameters, *CHOICE_RULE) if each.is_further]
+
+
+def _fitting(plan: Plan, results: Results) -> str:
+    study, effort = plan.study, plan.study.fitting
+    ranking = {"wbic": "WBIC", "evidence": "minus the log evidence"}[study.comparison.criterion]
+    text = (
+        "Each model was fitted to each "
+        f"participant{', in each condition,' * bool(plan.identities)} "
+        f"separately. We searched for every peak of the posterior, and ran {effort.chains} chains "
+        "of "
+        f"Stan's No-U-Turn sampler in each, with {effort.draws:,} draws a chain, doubled up to "
+        f"{effort.retries} times until R-hat < 1.01, the effective sample size was at least 400 "
+        "(Vehtari et al. 2021) and under 1% of draws diverged. WBIC (Watanabe 2013), with the "
+        "likelihood raised to 1 / log(scored trials), and the log evidence were estimated by "
+        f"importance sampling to a target error of {effort.wbic_mcse:g}, and WBIC was checked "
+        "against the chains."
+    )
+    if not study.data:
+        return text
+    statuses, n_people = (
+        results["fits"]["status"].value_counts(),
+        results["model_comparison"]["n_participants"].iloc[0],
+    )
+    return (
+        f"{text} Of {counted(statuses.sum(), 'fit')}, {statuses.get('marginal', 0):,} met only "
+        "R-hat < 1.1 and "
+        f"{statuses.get('failed', 0):,} failed. Models were ranked by {ranking}, summed over "
+        f"{counted(n_people, 'simulated participant' if study.is_simulated else 'participant')} "
+        f"({len(results['excluded']):,} left out), and by random-effects model selection (Stephan "
+        "et "
+        "al. 2009; Rigoux et al. 2014)."
+    )
+
+
+def _simulation(plan: Plan, results: Results) -> str:
+    study, sentences = plan.study, []
+    if results.has("condition_parameters"):
+        sentences.append(
+            "Conditions were compared by t-tests on the posterior medians, paired where people "
+            "did both, with Holm's correction."
+        )
+    if results.has("demonstrator_test"):
+        sentences.append(
+            f"{study.demonstrator.agents:,} agents played the task at the median MAP, and were "
+            "compared with the "
+            "participants by Welch's t-test and by two one-sided tests at a margin of d = "
+            f"{study.demonstrator.margin:g}."
+        )
+    if results.has("predictive_checks"):
+        sentences.append("Each participant's task was simulated from 100 draws of their posterior.")
+    if results.has("recovery_models"):
+        source = {"fitted": "the participants' MAPs", "priors": "the priors"}[study.recovery_source]
+        sentences.append(
+            f"For recovery (Wilson & Collins 2019), {study.recovery.people:,} people were "
+            "simulated under each "
+            f"model, with parameters from {source}, and fitted in the same way."
+        )
+    return " ".join(sentences)

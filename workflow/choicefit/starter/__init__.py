@@ -1,0 +1,1 @@
+"""A first study file, filled in from a file of trials."""

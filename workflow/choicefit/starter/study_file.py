@@ -1,0 +1,54 @@
+"""Write the commented study file that `init` leaves."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import jinja2
+
+from choicefit.errors import ChoicefitError
+from choicefit.files import IS_INSTALLED
+from choicefit.starter.guess import Guess, guess
+from choicefit.words import counted, listed
+
+
+def write_study_file(path: Path, data: Path | None, resets: str | None, encoding: str) -> str:
+    """Returns what to tell the user."""
+    if path.exists():
+        raise ChoicefitError(
+            f"{path} exists, and is left as it is. Name another with --configfile."
+        )
+    found = guess(data, encoding) if data else Guess()
+    template = jinja2.Environment(
+        trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+    )
+    template.filters["yaml"] = lambda value: json.dumps(value, ensure_ascii=False)
+    text = template.from_string(
+        Path(__file__).with_name("study.yaml.jinja").read_text("utf-8")
+    ).render(
+        name=re.sub(r"\W+", "_", data.stem)[:60] if data else "my_study",
+        path=str(data or "trials.csv"),
+        counts_from_one=found.arms == [str(arm + 1) for arm in range(len(found.arms))],
+        found=found,
+        resets=resets,
+        encoding=encoding,
+    )
+    path.write_text(text, encoding="utf-8")
+    check = (
+        f"{'choicefit' if IS_INSTALLED else './run'} check --configfile {shlex.quote(str(path))}"
+    )
+    if not data:
+        return f"Wrote {path}. Fill in data and task, and then run: {check}"
+    columns = [f"{ours} is {header!r}" for ours, header in found.columns.items() if header]
+    lines = [
+        f"Wrote {path}. Confirm these guesses in it:",
+        f"- columns: {', '.join(columns)}",
+        f"- {counted(len(found.arms), 'arm')}: {listed(list(map(repr, found.arms)))}",
+        f"- reward_unit: {found.reward_unit:g}",
+    ]
+    if not found.columns["participant"]:
+        lines.append("No column looks like an id, so the file's name is used. Is it one person?")
+    if found.columns["block"] and not resets:
+        lines.append("The file has blocks, so you must also fill in task.reset_between_blocks.")
+    return "\n".join([*lines, f"Then run: {check}"])

@@ -1,0 +1,69 @@
+"""The study file's keys for simulating: what the arms pay, the demonstrator, and recovery."""
+
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from choicefit.limits import MAX_AGENTS, MAX_PARTICIPANTS
+from choicefit.study.section import OneOrMore, Section, Text
+
+
+class Payoffs(Section):
+    """What the arms pay, in the data's own reward units. Only simulation needs it."""
+
+    means: list[float] = []
+    """Each arm's mean reward, in the order of `task.arms`."""
+    schedule: Text | None = None
+    """Instead, a table of `arm` and `mean`, by any of `participant`, `condition`, `block` and
+    `trial`."""
+    noise: Literal["normal", "bernoulli"] = "normal"
+    """`normal` around the mean, or `bernoulli` between two outcomes."""
+    sd: NonNegativeFloat | None = None
+    """Of normal noise."""
+    outcomes: tuple[float, float] = (0, 1)
+    """Of Bernoulli noise: the low one and the high one. With 0 and 1, a mean is a probability."""
+    categories: list[float] = []
+    """The lowest mean of each category of quality, from the worst category up."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.means) == bool(self.schedule):
+            raise ValueError("give either means or schedule")
+        if (self.sd is None) == (self.noise == "normal"):
+            raise ValueError("normal noise needs sd, and noise: bernoulli takes none")
+        if self.noise == "normal" and self.outcomes != (0, 1):
+            raise ValueError("outcomes go with noise: bernoulli")
+        for key, values in {"outcomes": self.outcomes, "categories": self.categories}.items():
+            if any(low >= high for low, high in pairwise(values)):
+                raise ValueError(f"{key} must be in rising order")
+        return self
+
+
+class Demonstrator(Section):
+    """The agents that play at the median MAP. They need `task.payoffs`."""
+
+    model: Text | None = None
+    """Whose median MAP they use. Without it, the winner's."""
+    agents: Annotated[int, Field(ge=2, le=MAX_AGENTS)] = 185
+    """How many play."""
+    margin: PositiveFloat = 0.5
+    """The largest difference from the people that counts as equivalent, as Cohen's d."""
+    watched_from: PositiveInt | None = None
+    """The first trial that a follower can watch. The figure shades the earlier ones."""
+    earliest_switch: PositiveInt | None = None
+    """The agent's trial after which a follower may play alone. The figure marks it."""
+
+
+class Recovery(Section):
+    """For the target `recovery`."""
+
+    source: Literal["fitted", "priors"] | None = None
+    """Where true parameters come from: people's `fitted` MAPs, or the `priors`. Without it, the
+    MAPs if the study has data."""
+    people: Annotated[int, Field(ge=30, le=MAX_PARTICIPANTS)] = 30
+    """Simulated people for each model."""
+    group_size: Annotated[int, Field(ge=1, le=MAX_PARTICIPANTS)] | None = None
+    """People in a simulated study. Without it, as many as in yours or, with no data, `people`."""
+    models: OneOrMore = []
+    """The models to simulate and to compare. Without it, all."""
