@@ -24,8 +24,6 @@ rule all:
         "cat {input.summary:q}"
 
 
-include: "workflow/rules/fitting.smk"
-include: "workflow/rules/comparison.smk"
-include: "workflow/rules/simulation.smk"
-include: "workflow/rules/report.smk"
-include: "workflow/rules/tools.smk"
+for stage in (*RUN.rules, "tools"):
+
+    include: f"workflow/rules/{stage}.smk"

@@ -24,6 +24,7 @@ dependencies:
       - psutil>=6
       - tqdm>=4.66
       - matplotlib>=3.10
+      - pillow>=10
       - jinja2>=3.1
       - statsmodels>=0.14.5
       - formulaic>=1.2,<2

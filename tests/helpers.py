@@ -104,3 +104,12 @@ def all_tables(folder, study="small"):
 def stored(folder):
     """Each stored fit, with when it was written."""
     return {p: p.stat().st_mtime_ns for p in (folder / "results/.store").glob("*/*.json")}
+
+
+def undocumented(folder, *pages):
+    """The tables and columns that these pages of the manual do not name."""
+    manual = "".join((PROJECT / f"docs/{page}.md").read_text() for page in pages)
+    paths = list((folder / "results/small").glob("*.csv"))
+    names = [name for path in paths for name in (path.name, *table(folder, path.stem))]
+    assert names
+    return [name for name in names if f"`{name}`" not in manual]

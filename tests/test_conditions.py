@@ -10,7 +10,7 @@ import oracle
 from choicefit.comparison.conditions import frequency_differences
 from choicefit.comparison.two_samples import Difference, holm
 from choicefit.errors import DataError
-from helpers import TYPICAL, read, run, simulated_table, table
+from helpers import TYPICAL, read, run, simulated_table, table, undocumented
 
 PLAIN = [{"name": "plain", "free": ["alpha", "beta"]}]
 DESIGNS = {"independent": range(20, 45), "paired": range(20), "partly paired": range(8, 30)}
@@ -123,6 +123,7 @@ def test_a_planted_difference_is_found(here, design):
     assert table(here, "model_comparison").n_participants[0] == (10 if design == "paired" else 20)
     assert table(here, "fits").groupby("condition").size().tolist() == [10, 10]
     assert "condition" in table(here, "trial_values")
+    assert undocumented(here, "results") == []
     assert design in shown
 
 

@@ -9,11 +9,10 @@ import pytest
 import xarray
 
 from choicefit import cli
-from choicefit.files import PROJECT
 from choicefit.fitting import fit
 from choicefit.pipeline import fit_jobs, table_jobs
 from choicefit.pipeline.bandit_run import BanditRun
-from helpers import SNAKEMAKE, all_tables, run, simulated_table, stored, study, table
+from helpers import SNAKEMAKE, all_tables, run, simulated_table, stored, study, table, undocumented
 
 PROMISED = {
     "model_comparison": "model q_init tau alpha_f n_participants wbic_sum wbic_sum_mcse "
@@ -30,9 +29,7 @@ def test_a_small_study(small):
     done = run(small, cores=2, data__simulated=True)
     for name, columns in PROMISED.items():
         assert set(columns.split()) <= set(table(small, name))
-    manual = (PROJECT / "docs/results.md").read_text()
-    for name in all_tables(small):
-        assert all(f"`{column}`" in manual for column in table(small, name.removesuffix(".csv")))
+    assert undocumented(small, "results") == []
     models, estimates = table(small, "model_comparison"), table(small, "estimates")
     sums = table(small, "fits").groupby("model").wbic.sum()
     assert models.wbic_sum.tolist() == pytest.approx(sums[models.model].tolist())

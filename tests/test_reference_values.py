@@ -91,13 +91,16 @@ def test_two_rates_against_the_published_estimates(here, outside):
     run(here, cores=2, **keys | {"name": "small", "models": [model]})
     ours = table(here, "estimates").pivot(index="participant", columns="parameter", values="median")
     theirs = pd.read_csv(outside / "reference/zorowitz2023_published.csv", index_col="participant")
+    # The authors' beta may be negative, and for nine people it is. Ours cannot follow it there.
+    comparable = theirs.index[theirs.beta_median > 0]
+    assert (len(theirs), len(comparable)) == (386, 377)
     for name, column, least in [
         ("beta", "beta", 0.98),
         ("alpha", "eta_p", 0.93),
         ("alpha_neg", "eta_n", 0.93),
     ]:
-        medians = ours[name][theirs.index]
+        medians = ours[name][comparable if name == "beta" else theirs.index]
         correlation = medians.corr(theirs[f"{column}_median"], method="spearman")
-        print(name, medians.count(), correlation)
-        assert medians.count() == 386
+        print(name, len(medians), correlation)
+        assert medians.notna().all()
         assert correlation >= least

@@ -29,6 +29,7 @@ from helpers import (
     study,
     study_keys,
     table,
+    undocumented,
 )
 
 PAYOFFS = {"means": MEANS, "sd": 0.2, "categories": MEANS}
@@ -110,6 +111,7 @@ def test_a_study_with_payoffs(here, blocked):
         "1 / reward",
         pytest.approx(saved["value_in_model_units"]),
     )
+    assert undocumented(here, "results") == []
     assert "Welch's t" in " ".join(shown.split())
 
 
@@ -267,4 +269,5 @@ def test_recovery_from_fitted_values_keeps_the_design(here, blocked):
     assert (
         set(table(here, "recovery_fits").n_trials) == set(table(here, "fits").n_trials) == {37, 38}
     )
+    assert undocumented(here, "results") == []
     assert "Recovery" in run(here, models=[PLAIN], **blocked).stdout

@@ -3,8 +3,8 @@ import yaml
 
 from choicefit.errors import StudyError
 from choicefit.files import PROJECT
+from choicefit.reference import reference_page
 from choicefit.study.load import load_study
-from choicefit.study.reference import reference_page
 from helpers import PAPER, study, study_keys
 
 PLAIN = {"name": "a", "free": ["alpha", "beta"]}

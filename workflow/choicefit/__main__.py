@@ -17,6 +17,10 @@ _ON_A_FOLDER = {
     **dict.fromkeys(("play_demonstrator", "check_predictions"), "pipeline.play_jobs"),
     "tabulate_recovery": "pipeline.recovery_jobs",
     "report_study": "pipeline.report_job",
+    **dict.fromkeys(
+        ("compare_by_wbic", "score_held_out", "report_cooperation"), "cooperation.jobs"
+    ),
+    **dict.fromkeys(("analyse_pairs", "report_pairs"), "social.jobs"),
 }
 """Each function's module."""
 
@@ -52,10 +56,12 @@ def run_step(arguments: list[str]) -> None:
             print(prune())
         case ["example", path]:
             from choicefit.simulation.example import write_example
+            from choicefit.social.example import write_social_example
 
-            write_example(Path(path))
+            write_example(Path(path, "simulated_example.csv"))
+            write_social_example(Path(path))
         case ["reference", path]:
-            from choicefit.study.reference import write_reference
+            from choicefit.reference import write_reference
 
             write_reference(Path(path))
         case _:

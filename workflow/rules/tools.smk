@@ -12,10 +12,10 @@ rule prune:
 
 
 rule example:
-    """Simulate the default study's people again."""
+    """Simulate the examples' people again."""
     localrule: True
     shell:
-        "{COMMAND} example data/simulated_example.csv"
+        "{COMMAND} example data"
 
 
 rule reference:

@@ -1,10 +1,11 @@
-"""One participant's likelihood and one sub-model's prior, as Stan computes them."""
+"""One likelihood and one prior, as Stan computes them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +19,7 @@ from choicefit.stan.run import (
     climb_together,
     run_stan,
 )
-from choicefit.study.priors import FAMILIES
-from choicefit.study.submodel import SubModel
-from choicefit.trials.trials import Trials
+from choicefit.study.priors import FAMILIES, AnyPrior
 
 _EMPTY_UNLESS_SAMPLING = (
     *("log_height", "centre", "whitening"),
@@ -34,13 +33,30 @@ def wbic_power(scored_trials: int) -> float:
     return 1 / math.log(scored_trials)
 
 
-def model_data(model: SubModel) -> dict[str, object]:
+class Observations(Protocol):
+    @property
+    def as_stan_data(self) -> Variables: ...
+
+
+class Model(Protocol):
+    """As a SubModel."""
+
+    @property
+    def priors(self) -> Mapping[str, AnyPrior]: ...
+
+    @property
+    def settings(self) -> Mapping[str, str | float]: ...
+
+
+def model_data(model: Model) -> dict[str, object]:
     settings, priors = model.settings.values(), model.priors.values()
     return {
         "P": len(settings),
         "D": len(priors),
         "fixed": [0.0 if isinstance(each, str) else each + 0.0 for each in settings],
-        "source": [model.free.index(each) + 1 if isinstance(each, str) else 0 for each in settings],
+        "source": [
+            list(model.priors).index(each) + 1 if isinstance(each, str) else 0 for each in settings
+        ],
         "family": [FAMILIES.index(prior.dist) + 1 for prior in priors],
         "prior_a": [prior.arguments[0] for prior in priors],
         "prior_b": [prior.arguments[-1] for prior in priors],
@@ -74,13 +90,13 @@ class Density:
     """`unbounded=False` leaves out the Jacobian, giving the density that the MAP maximises."""
 
     def __init__(
-        self, program: Path, trials: Trials, model: SubModel, *, vectorise: bool = True
+        self, program: Path, observed: Observations, model: Model, *, vectorise: bool = True
     ) -> None:
         self.program = program
         self.priors = list(model.priors.values())
         self.dimensions = len(self.priors)
         self._data = {
-            **trials.as_stan_data,
+            **observed.as_stan_data,
             **model_data(model),
             "vectorise": int(vectorise),
             **{"power": 1, "unbounded": 1, "n_peaks": 0, "peak": 0, "n_points": 0, "points": []},

@@ -1,6 +1,7 @@
 """The two kinds of fit, each of one sub-model to one participant."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,12 +12,13 @@ from choicefit.fitting.density import Density, wbic_power
 from choicefit.fitting.diagnostics import rhat
 from choicefit.fitting.exploration import Exploration, explore, log_evidence
 from choicefit.fitting.mode import find_mode
-from choicefit.fitting.peaks import find_peaks
+from choicefit.fitting.peaks import Landscape, find_peaks
 from choicefit.fitting.records import Checks, Fit, PosteriorFit, TemperedFit
 from choicefit.fitting.scale import constrained
 from choicefit.fitting.summaries import few_draws, summarise
 from choicefit.stan.play import replay
 from choicefit.stan.run import Floats, StanError
+from choicefit.study.priors import AnyPrior
 from choicefit.study.schema import Effort
 from choicefit.study.submodel import SubModel
 from choicefit.trials.trials import Trials
@@ -27,14 +29,29 @@ _TRACE_LENGTH = 150
 def fit_tempered(
     program: Path, trials: Trials, model: SubModel, effort: Effort, seed: int
 ) -> tuple[TemperedFit, list[Chains]]:
-    """WBIC, the evidence and the MAP. A failed fit keeps its checks, and no numbers to misuse."""
+    """WBIC, the evidence and the MAP."""
     density, rng = Density(program, trials, model), np.random.default_rng(seed)
     power = wbic_power(trials.n_scored)
     landscape = find_peaks(density, power, rng)
+    fit, chains = score(density, model.priors, power, landscape, effort, rng)
+    if fit.checks.status == "failed":
+        return fit.model_copy(update={"no_map_reason": "the fit failed"}), chains
+    return TemperedFit(**dict(fit) | _map(density, model, landscape.summits)), chains
+
+
+def score(
+    density: Density,
+    priors: Mapping[str, AnyPrior],
+    power: float,
+    landscape: Landscape,
+    effort: Effort,
+    rng: np.random.Generator,
+) -> tuple[TemperedFit, list[Chains]]:
+    """WBIC and the evidence. A failed fit keeps its checks, and no numbers to misuse."""
     exploration = explore(density, power, landscape.tempered, effort, rng)
-    checks = _checks(exploration, model)
+    checks = _checks(exploration, priors)
     if checks.status == "failed":
-        return TemperedFit(checks=checks, no_map_reason="the fit failed"), exploration.chains
+        return TemperedFit(checks=checks), exploration.chains
     evidence = log_evidence(density, landscape.posterior, exploration.chart, effort, rng)
     fit = TemperedFit(
         checks=checks,
@@ -44,7 +61,6 @@ def fit_tempered(
         wbic_mcmc_mcse=exploration.chains_log_lik.mcse,
         neg_log_evidence=-evidence.value if evidence else None,
         neg_log_evidence_mcse=evidence.mcse if evidence else None,
-        **_map(density, model, landscape.summits),
     )
     return fit, exploration.chains
 
@@ -56,7 +72,7 @@ def fit_posterior(
     density, rng = Density(program, trials, model), np.random.default_rng(seed)
     landscape = find_peaks(density, wbic_power(trials.n_scored), rng)
     exploration = explore(density, 1, landscape.posterior, effort, rng)
-    checks = _checks(exploration, model)
+    checks = _checks(exploration, model.priors)
     if checks.status == "failed":
         return PosteriorFit(checks=checks), exploration.chains
     summaries = {name: summarise(density, exploration, at) for at, name in enumerate(model.free)}
@@ -81,7 +97,7 @@ def fit_exact[Kind: Fit](trials: Trials, model: SubModel, kind: type[Kind]) -> K
     return cast(Kind, kind.model_validate(keys))
 
 
-def _checks(exploration: Exploration, model: SubModel) -> Checks:
+def _checks(exploration: Exploration, priors: Mapping[str, AnyPrior]) -> Checks:
     checks = exploration.checks()
     if checks.status == "ok":
         return checks
@@ -89,11 +105,11 @@ def _checks(exploration: Exploration, model: SubModel) -> Checks:
         pair
         for peak in exploration.chains
         for pair in zip(
-            [*model.free, "log_lik"], [*np.moveaxis(peak.points, -1, 0), peak.log_lik], strict=True
+            [*priors, "log_lik"], [*np.moveaxis(peak.points, -1, 0), peak.log_lik], strict=True
         )
     ]
     name, draws = max(series, key=lambda pair: rhat(pair[1]))
-    shown = constrained(model.priors[name], draws) if name in model.priors else draws
+    shown = constrained(priors[name], draws) if name in priors else draws
     thinned = shown[:, :: math.ceil(shown.shape[1] / _TRACE_LENGTH)]
     return Checks.model_validate(dict(checks) | {"trace_of": name, "trace": thinned.tolist()})
 

@@ -58,6 +58,19 @@ def find_peaks(density: Density, power: float, rng: np.random.Generator) -> Land
     starts = _best_apart(survey, survey.log_density(power), _STARTS_BY_DENSITY)
     tempered = _summits(density, power, [*summits, *starts])
     summits = _summits(density, 1, tempered, known=summits)
+    return _landscape(density, power, tempered, summits)
+
+
+def lone_peak(density: Density, power: float) -> Landscape:
+    """For a log-concave density under normal priors, which needs no search."""
+    start = np.zeros(density.dimensions)
+    tempered, summit = (density.climb(start, each, unbounded=False)[0] for each in (power, 1))
+    return _landscape(density, power, [tempered], [summit])
+
+
+def _landscape(
+    density: Density, power: float, tempered: list[Floats], summits: list[Floats]
+) -> Landscape:
     around = density.score(np.vstack([at + _stencil(len(at)) for at in tempered + summits]))
     hot, cold = (
         around.log_density(each).reshape(len(tempered + summits), -1) for each in (power, 1)

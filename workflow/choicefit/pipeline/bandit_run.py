@@ -20,6 +20,8 @@ _NEED_PAYOFFS = ("demonstrator", "predictive_checks", "recovery")
 
 
 class BanditRun(Run):
+    rules = ("fitting", "comparison", "simulation", "report")
+
     def __init__(self, study: Study) -> None:
         super().__init__(study.file.name)
         self.study = study

@@ -22,9 +22,24 @@ TABLES = {
         *("recovery_people", "recovery_fits"),
         *("recovery_parameters", "recovery_tradeoffs", "recovery_models"),
     ),
+    "bayesian": ("bayesian",),
+    "held_out": (
+        *("held_out_scores", "held_out_variants", "held_out_series", "held_out_tests"),
+        *("structures", "periods", "coefficients", "sensitivity", "new_games", "interval_coverage"),
+    ),
+    "social": (
+        "pairs",
+        "independence",
+        "exploration",
+        "exploration_tests",
+        "pair_curves",
+        "choice_maps",
+    ),
     "draws": ("draws", "traces"),
 }
 """By the step that writes them."""
+TYPESET = ("model_comparison", "held_out_scores")
+"""Also saved as LaTeX and Markdown."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +74,9 @@ class StudyFolder:
 
     @property
     def outputs(self) -> list[Path]:
-        typeset = [self.table("model_comparison").with_suffix(each) for each in (".tex", ".md")]
+        typeset = [
+            self.table(name).with_suffix(each) for name in TYPESET for each in (".tex", ".md")
+        ]
         others = [self.summary, self.report, self.figures, self.demonstrator, *typeset]
         return [self.record, *self.tables(*TABLES), *others]
 
@@ -84,6 +101,10 @@ class StudyFolder:
     @property
     def trials(self) -> Path:
         return self.work / "trials.npy"
+
+    def frame(self, name: str) -> Path:
+        """The checked input of a study that is not a bandit study."""
+        return self.work / f"{name}.parquet"
 
     @property
     def layout(self) -> Path:

@@ -18,9 +18,9 @@ import psutil
 
 from choicefit.errors import plain_errors
 from choicefit.files import IS_INSTALLED, PROJECT
-from choicefit.pipeline.bandit_run import BanditRun
 from choicefit.pipeline.batches import Batch, Machine
-from choicefit.study.load import load_study, only_study_file
+from choicefit.pipeline.kinds import run_of
+from choicefit.study.load import only_study_file, overridden_keys
 
 COMMAND = f"{shlex.quote(sys.executable)} -P -m choicefit"
 _MOST_WORKERS = 10_000  # stands for --jobs unlimited
@@ -44,8 +44,7 @@ class Host:
         with plain_errors():
             # Snakemake's merged `config` is not used: a study inherits nothing.
             path = _shortest(only_study_file(workflow.config_settings.configfiles))
-            study = load_study(path, workflow.config_settings.config)
-            self.run = BanditRun(study)
+            self.run = run_of(overridden_keys(path, workflow.config_settings.config), str(path))
 
     def once_prepared[*Arguments](
         self, files: Callable[[*Arguments], list[Path]], *arguments: *Arguments

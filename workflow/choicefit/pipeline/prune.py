@@ -1,8 +1,10 @@
 """Drop the stored fits that no study under results/ uses."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
+from pathlib import Path
 
-from pydantic import ValidationError
+import orjson
 
 from choicefit.errors import ChoicefitError
 from choicefit.pipeline.folders import RESULTS, STORE, StudyFolder
@@ -22,8 +24,8 @@ def prune() -> str:
                 used.update(path.read_text().split())
             for path in (study.record, study.plan):
                 try:
-                    used.update(Plan.read(path).keys() if path.exists() else ())
-                except ValidationError:
+                    used.update(_keys(path) if path.exists() else ())
+                except (ValueError, LookupError):
                     raise ChoicefitError(
                         f"{path} is damaged, so nothing was dropped. Run that study again first."
                     ) from None
@@ -32,3 +34,9 @@ def prune() -> str:
             path.unlink(missing_ok=True)
     dropped = sum(path.suffix == ".json" for path in unused)
     return f"Dropped {dropped:,} stored fits that no study uses."
+
+
+def _keys(record: Path) -> Iterable[str]:
+    """Only a bandit study stores fits."""
+    kind = orjson.loads(record.read_bytes())["study"].get("kind", "bandit")
+    return Plan.read(record).keys() if kind == "bandit" else ()

@@ -7,6 +7,7 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Collection
 from pathlib import Path
+from typing import ClassVar
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -30,6 +31,9 @@ def locked(folder: StudyFolder) -> BaseFileLock:
 
 class Run(ABC):
     """What every kind of study does alike."""
+
+    rules: ClassVar[tuple[str, ...]]
+    """Its files in workflow/rules/."""
 
     def __init__(self, name: str) -> None:
         self.folder = StudyFolder(RESULTS / name)

@@ -1,17 +1,21 @@
 """A report as a list of sections, and the files that it becomes."""
 
 import base64
+import io
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
 from matplotlib.figure import Figure
+from PIL import Image
 
 from choicefit.files import write_whole
-from choicefit.pipeline.folders import StudyFolder
+from choicefit.pipeline.folders import TYPESET, StudyFolder
 from choicefit.report.grids import Grid
 from choicefit.report.style import rendered
+from choicefit.report.text import aligned, bullets, wrapped
 
 _MOST_ROWS = 300
 
@@ -61,8 +65,8 @@ def write_report(report: Report, folder: StudyFolder) -> None:
             files = rendered(block.figure, report.is_simulated or block.is_simulated)
             for suffix, content in files.items():
                 write_whole(folder.figures / f"{block.name}.{suffix}", content)
-            pictures[block.name] = base64.b64encode(files["png"]).decode()
-        elif isinstance(block, Table) and block.name == "model_comparison":
+            pictures[block.name] = _embedded(files["png"]) if block.is_shown else ""
+        elif isinstance(block, Table) and block.name in TYPESET:
             label = "Simulated data." * report.is_simulated
             write_whole(
                 folder.table(block.name).with_suffix(".tex"), as_latex(block, label).encode()
@@ -76,6 +80,24 @@ def write_report(report: Report, folder: StudyFolder) -> None:
     )
     page = template.render(report=report, pictures=pictures, most_rows=_MOST_ROWS)
     write_whole(folder.report, page.encode())
+
+
+def _embedded(png: bytes) -> str:
+    """With a palette, which makes the page a third of the size."""
+    picture = Image.open(io.BytesIO(png)).convert("RGB")
+    picture.quantize(method=Image.Quantize.FASTOCTREE).save(buffer := io.BytesIO(), "png")
+    return base64.b64encode(buffer.getvalue()).decode()
+
+
+def as_text(report: Report, titles: Collection[str]) -> list[str]:
+    """The words and tables of some sections, for the terminal."""
+    parts = []
+    for block in (block for title in titles for block in report.sections[title]):
+        if isinstance(block, Table):
+            parts.append(aligned(block.grid))
+        elif not isinstance(block, Chart):
+            parts.append(wrapped(block) if isinstance(block, str) else bullets(block))
+    return parts
 
 
 _LATEX = str.maketrans(

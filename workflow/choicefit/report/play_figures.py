@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from choicefit.comparison.caveats import CRITERION_NAMES
 from choicefit.report.results import Results
-from choicefit.report.style import BLUE, GREY, ORANGE, panels, short
+from choicefit.report.style import BLUE, GREY, ORANGE, dots_and_box, panels, short
 from choicefit.simulation.behaviour import MEASURES
 from choicefit.study.schema import StudyFile
 
@@ -27,12 +27,7 @@ def demonstrator(results: Results, study: StudyFile) -> Figure:
             own["trial"], own["lower"], own["upper"], color=colour, alpha=0.2, linewidth=0
         )
         curve.plot(own["trial"], own["mean_reward"], dashes, color=colour, label=label)
-        values = results.rows("performance", group=group)[measure][:1000]
-        jitter = np.random.default_rng(1).uniform(-0.18, 0.18, len(values))
-        spread.plot(at + jitter, values, ".", color=colour, alpha=0.45, markersize=4)
-        spread.boxplot(
-            values, positions=[at], widths=0.55, showfliers=False, medianprops={"color": "black"}
-        )
+        dots_and_box(spread, at, results.rows("performance", group=group)[measure], colour)
     if settings.watched_from:
         curve.axvspan(
             0.5,

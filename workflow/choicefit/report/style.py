@@ -6,6 +6,7 @@ import warnings
 from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
@@ -21,6 +22,7 @@ COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, GREY)
 MARKERS = "os^Dv<"
 WIDTH = 9.4  # inches
 _LONGEST_LABEL = 28
+_MOST_DOTS = 1000
 
 matplotlib.rcParams.update(
     {
@@ -60,6 +62,40 @@ def label_powers_of_ten(axis: Any, lowest: float, highest: float) -> None:
             float(f"{10 ** (lowest + share * (highest - lowest)):.3g}") for share in (0.1, 0.5, 0.9)
         ]
     axis.set_ticks(list(map(math.log10, values)), [f"{value:g}" for value in values])
+
+
+def small_multiples(
+    count: int, columns: int, height: float, xlabel: str, ylabel: str, **limits: tuple[float, float]
+) -> tuple[Figure, list[Any]]:
+    """Panels on one scale, with ticks only at the edges. A fixed layout draws them much faster."""
+    rows = math.ceil(count / columns)
+    figure = Figure((WIDTH, total := height * rows + 1.05))
+    edges = {"left": 0.07, "right": 0.985, "top": 1 - 0.55 / total, "bottom": 0.5 / total}
+    places = figure.add_gridspec(rows, columns, wspace=0.08, hspace=0.25, **edges)
+    all_axes = [figure.add_subplot(places[at], **limits) for at in range(count)]
+    for at, axes in enumerate(all_axes):
+        axes.xaxis.set_visible(at >= count - columns)
+        axes.yaxis.set_visible(at % columns == 0)
+        axes.locator_params(nbins=4, steps=[1, 2, 5, 10])
+        axes.locator_params("x", prune="lower", nbins=5)  # a 0 would touch the panel before
+    figure.supxlabel(xlabel, fontsize=9)
+    figure.supylabel(ylabel, x=0.005, fontsize=9)
+    return figure, all_axes
+
+
+def dots_and_box(axes: Any, place: int, values: Any, colour: str) -> None:
+    shown = values[:_MOST_DOTS]
+    jitter = np.random.default_rng(1).uniform(-0.18, 0.18, len(shown))
+    axes.plot(place + jitter, shown, ".", color=colour, alpha=0.45, markersize=4)
+    axes.boxplot(
+        values, positions=[place], widths=0.55, showfliers=False, medianprops={"color": "black"}
+    )
+
+
+def pages[Item](items: list[Item], size: int) -> list[list[Item]]:
+    """Of nearly equal length."""
+    size = math.ceil(len(items) / math.ceil(len(items) / size))
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def short(label: str) -> str:

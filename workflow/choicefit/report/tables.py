@@ -7,7 +7,17 @@ import pandas as pd
 from choicefit.files import write_whole
 
 _LABELS = (
-    *("participant", "individual", "condition", "block", "pair", "structure", "study", "game"),
+    *(
+        "participant",
+        "individual",
+        "condition",
+        "block",
+        "pair",
+        "structure",
+        "study",
+        "game",
+        "arm",
+    ),
     *("model", "best_model", "true_model", "winner", "learner", "first", "second", "parameter"),
     *("note", "reason", "caveat"),
 )

@@ -4,10 +4,10 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from choicefit.study.schema import StudyFile
+from choicefit.study.common import NamedStudy
 
 
-def title(study: StudyFile) -> str:
+def title(study: NamedStudy) -> str:
     return f"Study {study.name}" + " (SIMULATED data)" * study.is_simulated
 
 

@@ -16,11 +16,13 @@ from choicefit.stan.run import Floats
 from choicefit.study.learner import DELTA_RULE
 from choicefit.study.simulating import Payoffs
 from choicefit.study.submodel import SubModel
+from choicefit.trials.cells import Ints
 from choicefit.trials.trials import Trials
 
 REWARD_UNIT = 100
 MEAN_REWARDS = np.repeat([75.0, 90, 105, 120, 135, 150], [11, 8, 5, 3, 2, 1])
 REWARD_SD = 20
+_NAMES = list(DELTA_RULE.parameters)[:5]
 
 
 def write_example(path: Path) -> None:
@@ -40,22 +42,31 @@ def simulated_people(n_people: int, mean_rewards: Floats, n_trials: int, seed: i
             special.expit(special.logit(0.94) + 0.5 * noise[4]),
         ]
     )
-    names = list(DELTA_RULE.parameters)[:5]
-    flat = {"dist": "uniform", "lower": 0, "upper": 1}  # playing uses no prior
-    model = SubModel.model_validate({"priors": dict.fromkeys(names, flat), "fixed": {}})
-    agents = [dict(zip(names, row, strict=True)) for row in theta.tolist()]
-    ones = np.ones(n_trials, np.int32)
-    design = Trials(len(mean_rewards), 1, ones.cumsum(dtype=np.int32), ones, 0.0 * ones, ones)
-    payoffs, means = (
-        Payoffs(means=list(mean_rewards), sd=REWARD_SD),
-        np.tile(mean_rewards, (n_trials, 1)),
-    )
-    choice, reward = play(model, agents, design, means, payoffs, REWARD_UNIT, seed)
+    agents = [dict(zip(_NAMES, row, strict=True)) for row in theta.tolist()]
+    choice, reward = simulated_play(agents, np.zeros(n_trials, np.int32), seed, mean_rewards)
     return pd.DataFrame(
         {
             "participant": np.repeat([f"simulated{n + 1:02}" for n in range(n_people)], n_trials),
             "trial": np.tile(np.arange(1, n_trials + 1), n_people),
             "choice": choice.ravel(),
-            "reward": (reward.ravel() * REWARD_UNIT).round(1),
+            "reward": reward.ravel().round(1),
         }
     )
+
+
+def simulated_play(
+    agents: list[dict[str, float]], forced: Ints, seed: int, mean_rewards: Floats = MEAN_REWARDS
+) -> tuple[Ints, Floats]:
+    """Choices and points under m8. `forced` has each trial's arm, or 0 for a free choice."""
+    flat = {"dist": "uniform", "lower": 0, "upper": 1}  # playing uses no prior
+    model = SubModel.model_validate({"priors": dict.fromkeys(_NAMES, flat), "fixed": {}})
+    step = np.arange(1, len(forced) + 1, dtype=np.int32)
+    design = Trials(
+        len(mean_rewards), 1, step, forced, np.zeros(len(step)), (forced == 0).astype(np.int32)
+    )
+    payoffs, means = (
+        Payoffs(means=list(mean_rewards), sd=REWARD_SD),
+        np.tile(mean_rewards, (len(step), 1)),
+    )
+    choice, reward = play(model, agents, design, means, payoffs, REWARD_UNIT, seed)
+    return choice, reward * REWARD_UNIT

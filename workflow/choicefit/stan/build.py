@@ -20,6 +20,9 @@ SOURCES = PROJECT / "stan"
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 PROGRAMS = _CACHE / "choicefit/programs" if IS_INSTALLED else PROJECT / ".programs"
 
+REGRESSION = Learner("regression", ())
+"""Stands in for a learner where fit.stan fits a binomial regression."""
+
 _STEPS = """\
   vector initial_state(vector theta, int arms)
   vector utilities(vector state, vector theta, int t, data vector counts, data vector offered)
@@ -42,16 +45,18 @@ class Program:
     @cached_property
     def source(self) -> str:
         """With its includes in place, and the learner's lines at their own numbers."""
-        steps = self.learner.own_text or source_text(f"learners/{self.learner.name}")
-        code = re.sub(r"//.*|/\*(?s:.*?)\*/", "", steps)
-        has_values = re.search(r"\btrial_values\s*\(", code)
-        text = source_text(self.name)
-        likelihood = "vectorised" if self.learner == DELTA_RULE else "stepwise"
-        text = text.replace("LIKELIHOOD/", f"{likelihood}/")
+        text, learner = source_text(self.name), self.learner
+        if learner == REGRESSION:
+            steps, likelihood = "", "regression"
+            text = text.replace("#include trials.stan", "#include regression/cells.stan")
+        else:
+            steps = learner.own_text or source_text(f"learners/{learner.name}")
+            likelihood = "vectorised" if learner == DELTA_RULE else "stepwise"
+        has_values = re.search(r"\btrial_values\s*\(", re.sub(r"//.*|/\*(?s:.*?)\*/", "", steps))
         fallback = "" if has_values else "#include functions/no_trial_values.stan"
         text = text.replace("#include TRIAL_VALUES.stan", fallback)
-        _, has_learner, rest = text.partition("#include LEARNER.stan")
-        return f"functions {{ {steps}{_included(rest)}" if has_learner else _included(text)
+        rest = text.replace("LIKELIHOOD/", f"{likelihood}/").partition("#include LEARNER.stan")[2]
+        return f"functions {{ {steps}{_included(rest)}"
 
     @cached_property
     def path(self) -> Path:
@@ -96,8 +101,7 @@ class Program:
         return re.sub(r"\(in '[^']*', line (\d+)[^)]*\)", place, message).strip()
 
     def __str__(self) -> str:
-        has_learner = "LEARNER" in source_text(self.name)
-        return f"{self.name}.stan" + f" for {self.learner.name}" * has_learner
+        return f"{self.name}.stan for {self.learner.name}"
 
     @property
     def _flags(self) -> str:

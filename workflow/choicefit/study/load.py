@@ -1,6 +1,6 @@
 """Read a study file into a checked study, or say everything that is wrong with it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
@@ -53,22 +53,36 @@ def only_study_file(configfiles: Sequence[Path]) -> Path:
     return configfiles[0] if configfiles else default
 
 
-def load_study(path: Path, overrides: Mapping[str, object] | None = None) -> Study:
+def load_study(path: Path) -> Study:
+    return checked_study(read_keys(path), str(path))
+
+
+def overridden_keys(path: Path, overrides: Mapping[str, object]) -> dict[str, Any]:
     """`overrides` replace top-level keys, as Snakemake's --config does."""
-    if not isinstance((overrides or {}).get("name", ""), str):
+    if not isinstance(overrides.get("name", ""), str):
         raise StudyError("--config name: Snakemake read it as a number. Start it with a letter.")
-    return checked_study(read_keys(path) | dict(overrides or {}), str(path))
+    return read_keys(path) | dict(overrides)
 
 
 def checked_study(keys: Mapping[str, object], origin: str) -> Study:
-    try:
-        file = StudyFile.model_validate(keys)
-        models, problems = resolved_models(file)
-    except ValidationError as error:
-        problems = list(_schema_problems(error.errors()))
+    file = validated(StudyFile, keys, origin)
+    models, problems = resolved_models(file)
     if problems:
-        raise StudyError("\n".join(f"{origin}, {problem}" for problem in problems))
+        raise _error(origin, problems)
     return Study(file, models)
+
+
+def validated[Schema: Section](
+    schema: type[Schema], keys: Mapping[str, object], origin: str
+) -> Schema:
+    try:
+        return schema.model_validate(keys)
+    except ValidationError as error:
+        raise _error(origin, _schema_problems(schema, error.errors())) from None
+
+
+def _error(origin: str, problems: Iterable[str]) -> StudyError:
+    return StudyError("\n".join(f"{origin}, {problem}" for problem in problems))
 
 
 def read_keys(path: Path) -> dict[str, Any]:
@@ -91,10 +105,10 @@ def read_keys(path: Path) -> dict[str, Any]:
     return keys
 
 
-def _schema_problems(errors: list[ErrorDetails]) -> Iterator[str]:
+def _schema_problems(schema: type[Section], errors: list[ErrorDetails]) -> Iterator[str]:
     """A misspelt key is one problem, not an unknown key and a missing one."""
     advice = {
-        error["loc"]: _advice_on_unknown(error["loc"])
+        error["loc"]: _advice_on_unknown(schema, error["loc"])
         for error in errors
         if error["type"] == "extra_forbidden"
     }
@@ -108,8 +122,8 @@ def _schema_problems(errors: list[ErrorDetails]) -> Iterator[str]:
             yield f"{key}: is required."
 
 
-def _advice_on_unknown(place: tuple[int | str, ...]) -> str:
-    keys = _keys_at(place[:-1])
+def _advice_on_unknown(schema: type[Section], place: tuple[int | str, ...]) -> str:
+    keys = _keys_at(schema, place[:-1])
     if place[-1] == "scale" and "rate" in keys:
         return 'Give "rate" instead, which is 1 / scale.'
     return suggestion(str(place[-1]), keys)
@@ -146,10 +160,10 @@ def _is_family(place: tuple[int | str, ...]) -> bool:
     return place[-2:-1] == ("prior",) or place[-3:-2] == ("priors",)
 
 
-def _keys_at(place: tuple[int | str, ...]) -> list[str]:
+def _keys_at(schema: type[Section], place: tuple[int | str, ...]) -> list[str]:
     if _is_family(place):
         return list(get_args(AnyPrior)[FAMILIES.index(str(place[-1]))].model_fields)
-    section: Any = StudyFile
+    section: Any = schema
     for part in place:
         if isinstance(section, type) and issubclass(section, Section):
             section = section.model_fields[str(part)].annotation

@@ -1,12 +1,9 @@
 """The keys of a study file. docs/study-file.md is generated from these classes."""
 
-import codecs
-import re
 from typing import Annotated, Literal, Self
 
 from pydantic import (
     Field,
-    NonNegativeInt,
     PositiveFloat,
     TypeAdapter,
     ValidationError,
@@ -16,6 +13,7 @@ from pydantic import (
 )
 
 from choicefit.limits import MAX_ARMS, MAX_MODELS, MAX_TRIALS
+from choicefit.study.common import NamedStudy, Source
 from choicefit.study.labels import label_key
 from choicefit.study.own_learner import OwnLearner
 from choicefit.study.priors import Prior
@@ -74,21 +72,9 @@ class Columns(Section):
         return ours in ("block", "forced") and ours not in self.model_fields_set
 
 
-class Data(Section):
+class Data(Source):
     """Where the trials are and how they are laid out."""
 
-    path: Texts
-    """A file, a glob, a list of these, or one http(s) address."""
-    sha256: Annotated[str, Field(pattern="^[0-9a-fA-F]{64}$")] | None = None
-    """The file's checksum. Required with an address."""
-    simulated: bool = False
-    """Label the results as coming from simulated data."""
-    encoding: Text = "utf-8"
-    """Of text files, such as `cp1252`, `shift_jis` or `utf-16`."""
-    sheet: Text | None = None
-    """The Excel sheet to read, where several hold trials."""
-    decimal: Literal["point", "comma"] | None = None
-    """The decimal mark. Needed only where the numbers leave it open, as `1,250` does."""
     columns: Columns = Columns()
     """See below."""
     participant_from_file_name: Text | None = None
@@ -106,23 +92,10 @@ class Data(Section):
     """Leave out people with fewer scored trials. Without it, fewer than 3 is an error."""
 
     @property
-    def is_address(self) -> bool:
-        return any(re.match("https?://", path, re.IGNORECASE) for path in self.path)
-
-    @property
     def in_file_name(self) -> list[str]:
         """Our columns that come from a file's name."""
         fields = {"participant": "{id}", "block": "{block}", "condition": "{condition}"}
         return [name for name in fields if fields[name] in (self.participant_from_file_name or "")]
-
-    @field_validator("encoding")
-    @classmethod
-    def _check_encoding(cls, name: str) -> str:
-        try:
-            "a".encode(name)
-        except LookupError:
-            raise ValueError(f'"{name}" is not a known encoding') from None
-        return codecs.lookup(name).name
 
     @field_validator("participant_from_file_name")
     @classmethod
@@ -134,11 +107,7 @@ class Data(Section):
         return pattern
 
     @model_validator(mode="after")
-    def _check_source(self) -> Self:
-        if (self.is_address or self.sha256) and len(self.path) > 1:
-            raise ValueError("an address or a sha256 goes with one path only")
-        if self.is_address and not self.sha256:
-            raise ValueError("an address needs sha256, the checksum of the file")
+    def _check_file_name(self) -> Self:
         for name in self.in_file_name:
             if name in self.columns.model_fields_set:
                 raise ValueError(
@@ -147,37 +116,9 @@ class Data(Section):
         return self
 
 
-class Task(Section):
-    """The bandit that people played."""
-
+class Arms(Section):
     arms: list[Text]
     """A number, for arms labelled from 1, or the labels: `[0, 1, 2]`, `[left, right]`."""
-    reward_unit: PositiveFloat = 1
-    """Rewards are divided by this. Priors, fixed values and estimates are in the result."""
-    prior_reward_scale: PositiveFloat = 1
-    """The size of reward that the priors expect, in those units."""
-    reset_between_blocks: bool | None = None
-    """Whether learning starts afresh in each block. Required if the data have blocks."""
-    count_offset: PositiveFloat = 1
-    """Added to an arm's number of earlier choices in the uncertainty bonus."""
-    payoffs: Payoffs | None = None
-    """See below."""
-    trials: Annotated[int, Field(ge=FEWEST_TRIALS, le=MAX_TRIALS)] | None = None
-    """For a study without `data`: the trials in each block."""
-    blocks: Annotated[int, Field(ge=1, le=MAX_TRIALS)] = 1
-    """For a study without `data`: the number of blocks."""
-
-    @model_validator(mode="after")
-    def _check_sizes(self) -> Self:
-        if self.payoffs and len(self.payoffs.means) not in (0, len(self.arms)):
-            raise ValueError(
-                f"payoffs.means has {len(self.payoffs.means)} means for {len(self.arms)} arms"
-            )
-        if (self.trials or 0) * self.blocks > MAX_TRIALS:
-            raise ValueError(f"trials times blocks can be at most {MAX_TRIALS:,}")
-        if self.blocks > 1 and self.reset_between_blocks is None:
-            raise ValueError("with several blocks, reset_between_blocks is required")
-        return self
 
     @property
     def arms_in_brief(self) -> str:
@@ -205,6 +146,37 @@ class Task(Section):
                 raise ValueError(f'"{first_spelling[key]}" and "{arm}" are the same label')
             first_spelling[key] = arm
         return arms
+
+
+class Task(Arms):
+    """The bandit that people played."""
+
+    reward_unit: PositiveFloat = 1
+    """Rewards are divided by this. Priors, fixed values and estimates are in the result."""
+    prior_reward_scale: PositiveFloat = 1
+    """The size of reward that the priors expect, in those units."""
+    reset_between_blocks: bool | None = None
+    """Whether learning starts afresh in each block. Required if the data have blocks."""
+    count_offset: PositiveFloat = 1
+    """Added to an arm's number of earlier choices in the uncertainty bonus."""
+    payoffs: Payoffs | None = None
+    """See below."""
+    trials: Annotated[int, Field(ge=FEWEST_TRIALS, le=MAX_TRIALS)] | None = None
+    """For a study without `data`: the trials in each block."""
+    blocks: Annotated[int, Field(ge=1, le=MAX_TRIALS)] = 1
+    """For a study without `data`: the number of blocks."""
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if self.payoffs and len(self.payoffs.means) not in (0, len(self.arms)):
+            raise ValueError(
+                f"payoffs.means has {len(self.payoffs.means)} means for {len(self.arms)} arms"
+            )
+        if (self.trials or 0) * self.blocks > MAX_TRIALS:
+            raise ValueError(f"trials times blocks can be at most {MAX_TRIALS:,}")
+        if self.blocks > 1 and self.reset_between_blocks is None:
+            raise ValueError("with several blocks, reset_between_blocks is required")
+        return self
 
 
 class ParameterDefaults(Section):
@@ -276,13 +248,12 @@ class Comparison(Section):
     """How much wider and narrower the target `sensitivity` makes the priors."""
 
 
-class StudyFile(Section):
+class StudyFile(NamedStudy):
     """The top level."""
 
-    name: Text
-    """Results go to `results/<name>/`. Letters, digits, spaces, `_`, `-` and `.`."""
-    seed: NonNegativeInt = 1
-    """The same study and seed give the same tables."""
+    kind: Literal["bandit"] = "bandit"
+    """Or [`cooperation`](cooperation.md) or [`social_learning`](social-learning.md), which have
+    keys of their own."""
     data: Data | None = None
     """See below. Only `recovery` runs without it."""
     task: Task
@@ -331,13 +302,3 @@ class StudyFile(Section):
         if not self.data and self.recovery.source == "fitted":
             raise ValueError("recovery.source: fitted needs data")
         return self
-
-    @field_validator("name")
-    @classmethod
-    def _check_name(cls, name: str) -> str:
-        if not re.fullmatch(r"\w[\w .-]{0,59}", name):
-            raise ValueError(
-                "names a folder, so it must start with a letter or digit and have at most 60 "
-                'letters, digits, spaces, "_", "-" and "."'
-            )
-        return name

@@ -17,7 +17,7 @@ def grouped_rows(cells: Cells) -> tuple[dict[str, Rows], dict[str, tuple[str, st
     ids, conditions = cells.columns["participant"], cells.columns.get("condition")
     names, codes = [""], ids.codes.astype(np.int64)
     if conditions:
-        names, name_of_code = _condition_names(conditions.texts)
+        names, name_of_code = condition_names(conditions.texts)
         codes = codes * len(names) + np.array(name_of_code)[conditions.codes]
     distinct, counts = np.unique(codes, return_counts=True)
     parts = np.split(codes.argsort(kind="stable"), counts.cumsum()[:-1])
@@ -32,7 +32,7 @@ def grouped_rows(cells: Cells) -> tuple[dict[str, Rows], dict[str, tuple[str, st
     return by_id(groups), by_id(identities)
 
 
-def _condition_names(texts: list[str]) -> tuple[list[str], list[int]]:
+def condition_names(texts: list[str]) -> tuple[list[str], list[int]]:
     """One name for "Drug" and "drug", whatever the order of the rows."""
     spelling: dict[str, str] = {}
     for text in sorted(map(plain_text, texts), key=lambda text: (len(text), text)):

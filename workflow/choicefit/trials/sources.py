@@ -7,13 +7,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from choicefit.errors import DataError
+from choicefit.study.common import Source
 from choicefit.study.labels import plain_text
-from choicefit.study.schema import Data
 
 DOWNLOADS = Path("data/downloads")
 
 
-def trial_files(data: Data) -> list[Path]:
+def trial_files(data: Source) -> list[Path]:
     if data.is_address:
         return [_download(data.path[0], str(data.sha256).lower())]
     found = {path.resolve(): path for pattern in data.path for path in _matches(pattern)}

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from choicefit.study.labels import BLANKS, label_key
-from choicefit.study.schema import Data, Task
+from choicefit.study.schema import Arms, Data
 from choicefit.trials.cells import Cells, Column, Ints
 from choicefit.trials.numbers import (
     AmbiguousNumberError,
@@ -44,16 +44,20 @@ class CellError(Exception):
     """What is wrong with a cell, and what to do, in words that follow its column and value."""
 
 
-def parse_values(cells: Cells, data: Data, task: Task, problems: Problems) -> Values:
+def parse_values(
+    cells: Cells, data: Data, task: Arms, problems: Problems, is_own: Mask | bool = True
+) -> Values:
+    """A row that is not the participant's own, as they only watched, counts as missed."""
+
     def parsed(name: str, parse: Callable[[str], float], needed: Mask | bool) -> Floats:
         if name not in cells.columns:
             return np.zeros(len(cells.lines))
         return parse_column(cells, name, parse, needed, problems)
 
-    choice = parsed("choice", _choice_parser(cells, data, task), True)
+    choice = np.where(is_own, parsed("choice", _choice_parser(cells, data, task), is_own), 0)
     played = choice != 0
     parsed("participant", _id_check, played)
-    trial = parsed("trial", _trial_number, played)
+    trial = parsed("trial", whole_number_parser, played)
     parsed("block", _block_check, played)
     parsed("condition", _block_check, played)
     offered = _offered(cells, task, choice, problems)
@@ -92,7 +96,7 @@ def parse_column(
     return values
 
 
-def _choice_parser(cells: Cells, data: Data, task: Task) -> Callable[[str], float]:
+def _choice_parser(cells: Cells, data: Data, task: Arms) -> Callable[[str], float]:
     number_of = dict.fromkeys(BLANKS | set(map(label_key, data.missed)), 0)
     number_of |= {label_key(arm): number for number, arm in enumerate(task.arms, 1)}
     last_is_chosen = label_key(task.arms[-1]) in map(label_key, cells.columns["choice"].texts)
@@ -113,7 +117,7 @@ def _choice_parser(cells: Cells, data: Data, task: Task) -> Callable[[str], floa
     return parse
 
 
-def arm_parser(task: Task, may_be_blank: bool = False) -> Callable[[str], float]:
+def arm_parser(task: Arms, may_be_blank: bool = False) -> Callable[[str], float]:
     number_of = dict.fromkeys(BLANKS if may_be_blank else (), 0)
     number_of |= {label_key(arm): number for number, arm in enumerate(task.arms, 1)}
 
@@ -127,7 +131,7 @@ def arm_parser(task: Task, may_be_blank: bool = False) -> Callable[[str], float]
     return parse
 
 
-def _offered(cells: Cells, task: Task, choice: Floats, problems: Problems) -> Ints:
+def _offered(cells: Cells, task: Arms, choice: Floats, problems: Problems) -> Ints:
     names = [name for name in cells.columns if name.startswith("offered[")]
     if not names:
         return np.empty((len(choice), 0), np.int32)
@@ -181,9 +185,9 @@ def _block_check(text: str) -> float:
     return 0
 
 
-def _trial_number(text: str) -> float:
+def whole_number_parser(text: str) -> float:
     if math.isnan(number := _whole_number(text)):
-        raise CellError("is not a whole number. Correct it, or change data.columns.trial.")
+        raise CellError("is not a whole number. Correct it, or change data.columns.")
     return number
 
 

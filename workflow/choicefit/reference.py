@@ -2,23 +2,24 @@
 
 import inspect
 import json
+from collections.abc import Collection
 from pathlib import Path
-from typing import get_args
 
 from pydantic.fields import FieldInfo
 
+from choicefit.cooperation import schema as cooperation
+from choicefit.social import schema as social
 from choicefit.study import own_learner, schema, simulating
 from choicefit.study.learner import CHOICE_RULE, LEARNERS, Parameter
-from choicefit.study.priors import FAMILIES, AnyPrior
 from choicefit.study.section import Section
 
 _INTRODUCTION = """\
 # The study file
 
-<!-- Generated from workflow/choicefit/study/ by `./run reference`. -->
+<!-- Generated from the schemas by `./run reference`. -->
 
-A study file is UTF-8 YAML, passed as `./run --configfile my.yaml`. Start from
-[config/config.yaml](../config/config.yaml), or from
+A study file is UTF-8 YAML, passed as `./run --configfile my.yaml`. `./run init` writes one. Or
+start from [config/config.yaml](../config/config.yaml), or from
 [config/zorowitz2023.yaml](../config/zorowitz2023.yaml), which maps a lab's own columns.
 
 - It is complete in itself, and inherits nothing from `config/config.yaml`.
@@ -44,6 +45,28 @@ _SECTIONS: dict[str, type[Section]] = {
     "`recovery`": simulating.Recovery,
 }
 
+_OTHER_KINDS: dict[str, list[tuple[str, type[Section], Collection[str]]]] = {
+    "cooperation": [
+        ("Top level", cooperation.CooperationStudy, ()),
+        ("`data`", cooperation.GameData, ()),
+        ("`models`, each entry", cooperation.GameModel, ()),
+        ("`simulation`", cooperation.Simulation, ()),
+        ("`sensitivity`", cooperation.Sensitivity, ()),
+        ("`new_games`, each entry", cooperation.NewGame, ()),
+    ],
+    "social_learning": [
+        ("Top level", social.SocialStudy, ()),
+        (
+            "`data.columns`, beside a bandit study's",
+            social.PairColumns,
+            set(schema.Columns.model_fields) - {"condition"},
+        ),
+        ("`task`", social.Board, ()),
+        ("`watching`", social.Watching, ()),
+    ],
+}
+"""Each section with the keys that are not repeated."""
+
 
 def write_reference(path: Path) -> None:
     path.write_text(reference_page(), encoding="utf-8")
@@ -52,19 +75,7 @@ def write_reference(path: Path) -> None:
 def reference_page() -> str:
     parts = [_INTRODUCTION]
     for title, section in _SECTIONS.items():
-        rows = [
-            [
-                f"`{key}`",
-                _default(field),
-                (field.description or "").replace("\n", " ") + _range(field),
-            ]
-            for key, field in section.model_fields.items()
-        ]
-        parts += [f"## {title}\n", _table(["key", "default", "meaning"], rows)]
-    priors = [
-        [f"`{family}`", ", ".join(f"`{key}`" for key in [*prior.model_fields][1:]), _doc(prior)]
-        for family, prior in zip(FAMILIES, get_args(AnyPrior), strict=True)
-    ]
+        parts += [f"## {title}\n", _keys_table(section)]
     parts += ["## Parameters\n", "[The method](method.md#the-learners) has their equations.\n"]
     groups = {f"`{name}`": learner.own_parameters for name, learner in LEARNERS.items()}
     for title, parameters in (groups | {"Every learner": CHOICE_RULE}).items():
@@ -77,7 +88,20 @@ def reference_page() -> str:
         "parameter's range, and may be narrower.\n",
         _table(["dist", "keys", "meaning"], priors),
     ]
+    for kind, sections in _OTHER_KINDS.items():
+        parts.append(f"## `kind: {kind}`\n")
+        for title, section, less in sections:
+            parts += [f"### {title}\n", _keys_table(section, less)]
     return "\n".join(parts)
+
+
+def _keys_table(section: type[Section], less: Collection[str] = ()) -> str:
+    rows = [
+        [f"`{key}`", _default(field), (field.description or "").replace("\n", " ") + _range(field)]
+        for key, field in section.model_fields.items()
+        if key not in less
+    ]
+    return _table(["key", "default", "meaning"], rows)
 
 
 def _parameter_row(each: Parameter) -> list[str]:

@@ -1,0 +1,1 @@
+total = cells_log_lik(X * theta, cooperated, decisions);

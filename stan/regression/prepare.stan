@@ -1,0 +1,1 @@
+// A regression needs no transformed data.

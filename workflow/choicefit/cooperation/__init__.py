@@ -1,0 +1,1 @@
+"""Predict play in repeated Prisoner's Dilemma games (Nay & Vorobeychik 2016)."""
