@@ -4,6 +4,7 @@ import inspect
 import json
 from collections.abc import Collection
 from pathlib import Path
+from typing import get_args
 
 from pydantic.fields import FieldInfo
 
@@ -11,6 +12,7 @@ from choicefit.cooperation import schema as cooperation
 from choicefit.social import schema as social
 from choicefit.study import own_learner, schema, simulating
 from choicefit.study.learner import CHOICE_RULE, LEARNERS, Parameter
+from choicefit.study.priors import FAMILIES, AnyPrior
 from choicefit.study.section import Section
 
 _INTRODUCTION = """\
@@ -82,6 +84,10 @@ def reference_page() -> str:
         if parameters:
             header = ["name", "meaning", "range", "neutral value", "default prior", "source"]
             parts += [f"### {title}\n", _table(header, list(map(_parameter_row, parameters)))]
+    priors = [
+        [f"`{family}`", ", ".join(f"`{key}`" for key in [*prior.model_fields][1:]), _doc(prior)]
+        for family, prior in zip(FAMILIES, get_args(AnyPrior), strict=True)
+    ]
     parts += [
         "## Priors\n",
         "Write a prior as `{dist: gamma, shape: 2, rate: 0.5}`. It must lie within its "
