@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import yaml
 
 from choicefit.files import PROJECT
 from choicefit.simulation.example import MEAN_REWARDS, simulated_people
+from choicefit.stan.run import Floats
 
 
 @dataclass(frozen=True)
@@ -23,23 +25,42 @@ class Cost:
     megabytes: float
     """The peak of the largest process."""
 
+    def __str__(self) -> str:
+        return f"{self.wall_seconds:.1f} s, {self.megabytes:.0f} MB"
+
+
+SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", f"{PROJECT}/Snakefile"]
+
+
+def arm_means(arms: int) -> Floats:
+    """The default study's payoffs, stretched over any number of arms."""
+    return np.asarray(MEAN_REWARDS[np.linspace(0, len(MEAN_REWARDS) - 1, arms).round().astype(int)])
+
 
 def simulate(folder: Path, people: int, arms: int, trials: int, seed: int) -> Path:
-    """The default study's payoffs, stretched over any number of arms."""
     folder.mkdir(parents=True)
-    means = MEAN_REWARDS[np.linspace(0, len(MEAN_REWARDS) - 1, arms).round().astype(int)]
-    simulated_people(people, means, trials, seed).to_csv(folder / "simulated.csv", index=False)
+    simulated_people(people, arm_means(arms), trials, seed).to_csv(
+        folder / "simulated.csv", index=False
+    )
     return folder
 
 
-def run_study(folder: Path, arms: int, *targets: str, cores: int = 1, **keys: object) -> Cost:
-    """The default study's eight models, on the folder's people."""
-    study = yaml.safe_load((PROJECT / "config/config.yaml").read_text()) | keys
-    study["data"]["path"], study["task"]["arms"] = "simulated.csv", arms
-    del study["task"]["payoffs"]  # the peers simulate nothing
-    (folder / "study.yaml").write_text(yaml.safe_dump(study))
-    command = [sys.executable, "-m", "snakemake", *targets, "--snakefile", f"{PROJECT}/Snakefile"]
-    command += ["--cores", str(cores), "--configfile", "study.yaml"]
+def write_study(folder: Path, arms: int, *, has_payoffs: bool = False, **keys: object) -> None:
+    """The default study, on the folder's people. The peers simulate nothing, so need no payoffs."""
+    study = yaml.safe_load((PROJECT / "config/config.yaml").read_text())
+    study["data"]["path"] = "simulated.csv"
+    payoffs = study["task"]["payoffs"] | {"means": arm_means(arms).tolist()}
+    study["task"] |= {"arms": arms, "payoffs": payoffs if has_payoffs else None}
+    (folder / "study.yaml").write_text(yaml.safe_dump(study | keys))
+
+
+def run_study(
+    folder: Path, *arguments: str, cores: int = 1, tool: Sequence[str] = SNAKEMAKE
+) -> Cost:
+    return timed(folder, [*tool, *arguments, "--cores", str(cores), "--configfile", "study.yaml"])
+
+
+def timed(folder: Path, command: Sequence[str]) -> Cost:
     started = time.perf_counter()
     with (folder / "log.txt").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import run_study, simulate, wbic
+from benchmarks.measure import run_study, simulate, wbic, write_study
 from choicefit.files import PROJECT
 from choicefit.simulation.example import REWARD_UNIT
 
@@ -23,14 +23,15 @@ def compare_with_peers(
     arms, trials = shape
     simulate(folder, people, arms, trials, seed)
     # The yardstick is a run with its own seed, asked for a seventh of the usual error.
-    precise = {"name": "precise", "seed": 2, "fitting": {"wbic_mcse": 0.01}}
-    run_study(folder, arms, "results/precise/fits.csv", cores=os.cpu_count() or 1, **precise)
+    write_study(folder, arms, name="precise", seed=2, fitting={"wbic_mcse": 0.01})
+    run_study(folder, "results/precise/fits.csv", cores=os.cpu_count() or 1)
+    write_study(folder, arms)
     truth = wbic(folder, "precise")
     ids = list(truth.index.unique("participant"))
     task = [str(folder / "simulated.csv"), str(arms), str(REWARD_UNIT)]
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, {min(cores)})
-    results = {"choicefit": (run_study(folder, arms).cpu_seconds, wbic(folder))}
+    results = {"choicefit": (run_study(folder).cpu_seconds, wbic(folder))}
     results["NumPyro"] = _peer([_numpyro_python(), str(scripts / "numpyro_peer.py"), *task, *ids])
     if stan_people:
         textbook = [sys.executable, str(scripts / "textbook.py"), *task, str(_CACHE / "stan")]

@@ -1,61 +1,76 @@
-"""How choicefit's own costs grow."""
+"""How the cost of fitting grows, and what each mechanism and learner adds."""
 
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-
-from benchmarks.measure import run_study, simulate
+from benchmarks.measure import Cost, run_study, simulate, write_study
 from choicefit.files import PROJECT
 from choicefit.fitting.density import Density
-from choicefit.stan.build import program
-from choicefit.study.load import load_study
+from choicefit.pipeline.plan import fitting_program
+from choicefit.study.load import checked_study, read_keys
+from choicefit.study.submodel import SubModel
 from choicefit.trials.study_data import study_dataset
+from choicefit.trials.trials import Trials
+
+_M8 = ["alpha", "beta", "q_init", "tau", "alpha_f"]
 
 
 def scaling(folder: Path, seed: int) -> Iterator[str]:
-    few = run_study(simulate(folder / "few", 4, 30, 100, seed), 30)
-    many = run_study(simulate(folder / "many", 40, 30, 100, seed), 30)
+    def cost(people: int, trials: int, cores: int = 1, **keys: object) -> Cost:
+        own = simulate(folder / f"{people}x{trials}on{cores}", people, 30, trials, seed)
+        write_study(own, 30, has_payoffs=False, **keys)
+        return run_study(own, "results/simulated_example/estimates.csv", cores=cores)
+
+    few, many = cost(4, 100), cost(40, 100)
     yield f"4 to 40 people: {many.cpu_seconds / few.cpu_seconds:.1f} times the CPU"
-    both = run_study(simulate(folder / "both", 40, 30, 100, seed), 30, cores=2)
+    both = cost(40, 100, cores=2)
     yield f"1 to 2 cores, 40 people: {many.wall_seconds / both.wall_seconds:.2f} times the speed"
-
-    fixed_draws = {"retries": 0}
-    short = run_study(simulate(folder / "short", 3, 30, 100, seed), 30, fitting=fixed_draws)
-    long = run_study(simulate(folder / "long", 3, 30, 1000, seed), 30, fitting=fixed_draws)
-    growth = long.cpu_seconds / short.cpu_seconds
-    yield f"100 to 1,000 trials, no retries: {growth:.1f} times the CPU"
+    short, long = (cost(2, trials, fitting={"retries": 0}) for trials in (100, 1000))
+    yield (
+        f"100 to 1,000 trials, no retries: {long.cpu_seconds / short.cpu_seconds:.1f} times the CPU"
+    )
     yield f"Largest process: {max(run.megabytes for run in (few, many, both, long)):.0f} MB"
-
-    check = run_study(_million_rows(folder / "million", seed), 30, "check")
-    yield f"check on a million rows: {check.wall_seconds:.1f} s, {check.megabytes:.0f} MB"
 
 
 def gradients() -> Iterator[str]:
-    """NUTS's whole cost over its number of gradients, on the default study's first people."""
-    study = load_study(PROJECT / "config/config.yaml")
-    people = list(study_dataset(study).participants.values())[:10]
-    method = ["sample", "num_warmup=300", "num_samples=300", "save_warmup=1"]
-    for name, vectorise in (("m1", True), ("m4", True), ("m8", True), ("m8", False)):
-        started, count = time.perf_counter(), 0.0
-        for trials in people:
-            density = Density(
-                program("fit").compiled(), trials, study.models[name], vectorise=vectorise
-            )
-            count += (density.sample(method, {"power": 0.2}, seed=1)["n_leapfrog__"] + 1).sum()
-        microseconds = 1e6 * (time.perf_counter() - started) / count
-        yield f"{name}{'' if vectorise else ' by steps'}: {microseconds:.0f} us a gradient"
+    """On the default study's first people, with some rewards made negative for rho."""
+    further = [["alpha_neg"], ["alpha_u"], ["rho"], ["kappa", "alpha_c"], ["lapse"]]
+    models: list[dict[str, object]] = [
+        {"name": " and ".join(["m8", *more]), "free": _M8 + more} for more in [[], *further]
+    ]
+    models += [
+        {
+            "name": "kalman",
+            "learner": "kalman",
+            "free": ["beta", "tau", "sd_init", "sd_drift", "decay"],
+            "fixed": {"sd_noise": 0.2},
+        },
+        {
+            "name": "wsls",
+            "learner": "win_stay_lose_shift",
+            "free": ["p_win", "p_lose"],
+            "fixed": {"threshold": 1},
+        },
+    ]
+    keys = read_keys(PROJECT / "config/config.yaml")
+    people = list(study_dataset(checked_study(keys, "config")).participants.values())[:2]
+    for trials in people:
+        trials.reward[::5] *= -1
+    for name, model in checked_study(keys | {"models": models}, "config").models.items():
+        paths = [True, False] if name.startswith("m8") else [False]
+        costs = [f"{_microseconds(model, people, vectorise):.0f}" for vectorise in paths]
+        yield f"{name}: {', by steps '.join(costs)} us a gradient"
 
 
-def _million_rows(folder: Path, seed: int) -> Path:
-    """Random choices: only the reading is timed. Every reward is distinct, the costly case."""
-    rng, rows = np.random.default_rng(seed), np.arange(1_000_000)
-    columns = {"participant": rows // 100, "trial": rows % 100}
-    table = pd.DataFrame(columns).assign(
-        choice=rng.integers(1, 31, len(rows)), reward=rng.normal(95, 20, len(rows))
+def _microseconds(model: SubModel, people: list[Trials], vectorise: bool) -> float:
+    """NUTS's whole cost, over its number of gradients."""
+    program, method = (
+        fitting_program(model).compiled(),
+        ["sample", "num_warmup=150", "num_samples=150", "save_warmup=1"],
     )
-    folder.mkdir()
-    table.to_csv(folder / "simulated.csv", index=False)
-    return folder
+    started, count = time.perf_counter(), 0.0
+    for trials in people:
+        density = Density(program, trials, model, vectorise=vectorise)
+        count += (density.sample(method, {"power": 0.2}, seed=1)["n_leapfrog__"] + 1).sum()
+    return 1e6 * (time.perf_counter() - started) / count

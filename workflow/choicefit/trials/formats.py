@@ -58,7 +58,8 @@ def _text_table(path: Path, encoding: str, wanted: Wanted) -> Table:
     header = next(reader)
     positions = wanted.positions(header, path, at + 1)
 
-    numeric, last = positions.get("trial", positions[wanted.decimals[0]]), max(positions.values())
+    numeric = next(positions[name] for name in ("trial", *wanted.decimals) if name in positions)
+    last = max(positions.values())
 
     def rows() -> Rows:
         line = at + reader.line_num + 1

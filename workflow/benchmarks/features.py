@@ -1,0 +1,212 @@
+"""Every feature at several sizes, and through each way in."""
+
+import contextlib
+import sys
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measure import SNAKEMAKE, run_study, simulate, timed, write_study
+from choicefit.files import PROJECT
+from choicefit.pipeline.bandit_run import BanditRun
+from choicefit.pipeline.folders import STORE
+from choicefit.pipeline.plan import KINDS
+from choicefit.stan.build import PROGRAMS
+from choicefit.study.load import load_study
+
+_RESULTS = "results/simulated_example"
+_STEP = [sys.executable, "-m", "choicefit"]
+_LOAD = [sys.executable, "-c", f"import choicefit; dict(choicefit.load('{_RESULTS}'))"]
+_PAPER = [{"name": "m", "free": ["alpha", "beta"], "every_subset_of": ["q_init", "tau", "alpha_f"]}]
+
+
+@dataclass(frozen=True)
+class Size:
+    people: int = 90
+    trials: int = 100
+    arms: int = 30
+    models: int = 8
+
+    @property
+    def entries(self) -> list[dict[str, object]]:
+        """More models are the paper's eight again, at other values of a fixed lapse rate."""
+        if self.models == 2:
+            return [_PAPER[0] | {"every_subset_of": ["alpha_f"]}]
+        return [
+            _PAPER[0] | {"name": f"m{at}_", "fixed": {"lapse": at / 1000}}
+            for at in range(self.models // 8)
+        ]
+
+
+_TINY = Size(people=3, trials=40, arms=3, models=2)
+_SIZES = {
+    "tiny": _TINY,
+    "usual": Size(),
+    "people": Size(people=900),
+    "trials": Size(trials=1000),
+    "arms": Size(arms=300),
+    "models": Size(models=80),
+}
+
+
+def by_size(folder: Path, seed: int) -> pd.DataFrame:
+    return pd.DataFrame({name: _costs(folder / name, size, seed) for name, size in _SIZES.items()})
+
+
+def _costs(folder: Path, size: Size, seed: int) -> dict[str, object]:
+    """One person is fitted, and their fits stand in for all, to time the rest at full size."""
+    simulate(folder, size.people, size.arms, size.trials, seed)
+    pd.read_csv(folder / "simulated.csv")[: size.trials].to_csv(folder / "one.csv")
+    write_study(folder, size.arms, models=size.entries, name="one", data={"path": "one.csv"})
+    costs: dict[str, object] = {"fit one person": run_study(folder, "results/one/estimates.csv")}
+    write_study(folder, size.arms, has_payoffs=True, models=size.entries)
+    costs["check"] = run_study(folder, "check")
+    _copy_first_persons_fits(folder)
+    costs["a run, less its fits"] = run_study(folder)
+    for step in (
+        "compare_models",
+        "estimate_parameters",
+        "play_demonstrator",
+        "check_predictions",
+        "report_study",
+    ):
+        costs[f"of which {step}"] = timed(folder, [*_STEP, step, _RESULTS])
+    costs["report.html"] = f"{(folder / _RESULTS / 'report.html').stat().st_size / 1e6:.1f} MB"
+    costs["a finished run again"] = run_study(folder)
+    costs["load every table"] = timed(folder, _LOAD)
+    costs["prune"] = run_study(folder, "prune")
+    costs["init"] = timed(
+        folder,
+        [
+            sys.executable,
+            "-m",
+            "choicefit.cli",
+            "init",
+            "simulated.csv",
+            "--configfile",
+            "new.yaml",
+        ],
+    )
+    return costs
+
+
+def _copy_first_persons_fits(folder: Path) -> None:
+    with contextlib.chdir(folder):
+        plan = BanditRun(load_study(Path("study.yaml"))).workload.plan
+        first, *others = plan.participants
+        for stage, kind in KINDS.items():
+            for model in plan.models:
+                if fit := STORE.read(plan.key(stage, first, model), kind):
+                    for who in others:
+                        STORE.write(plan.key(stage, who, model), fit)
+
+
+def by_way_in(folder: Path, seed: int) -> pd.DataFrame:
+    """The tiny study, from command to report."""
+    folder.mkdir()
+    tools = {
+        "./run": [str(PROJECT / "run")],
+        "snakemake": SNAKEMAKE,
+        "choicefit": _installed(folder),
+    }
+    costs = {}
+    for number, (name, tool) in enumerate(tools.items()):
+        own = simulate(folder / str(number), _TINY.people, _TINY.arms, _TINY.trials, seed)
+        write_study(own, _TINY.arms, has_payoffs=True, models=_TINY.entries)
+        costs[name] = {
+            "--help": timed(own, [*tool, "--help"]),
+            "check": run_study(own, "check", tool=tool),
+        }
+        for label, target in {"a run": "all", "again": "all", "sensitivity": "sensitivity"}.items():
+            costs[name][label] = run_study(own, target, cores=2, tool=tool)
+    return pd.DataFrame(costs)
+
+
+def _installed(folder: Path) -> list[str]:
+    """The wheel, unpacked beside this environment's libraries and compiled programs."""
+    timed(
+        folder,
+        [
+            "env",
+            "-C",
+            str(PROJECT),
+            sys.executable,
+            "-m",
+            "hatchling",
+            "build",
+            "-t",
+            "wheel",
+            "-d",
+            str(folder),
+        ],
+    )
+    zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "site")
+    (folder / "choicefit").mkdir()
+    (folder / "choicefit/programs").symlink_to(PROGRAMS)
+    return [
+        "env",
+        f"PYTHONPATH={folder}/site",
+        f"XDG_CACHE_HOME={folder}",
+        sys.executable,
+        "-m",
+        "choicefit.cli",
+    ]
+
+
+def others(folder: Path, seed: int) -> Iterator[str]:
+    one = simulate(folder / "agents", 1, 30, 100, seed)
+    write_study(
+        one,
+        30,
+        has_payoffs=True,
+        models=[{"name": "m", "free": ["alpha", "beta", "q_init", "tau", "alpha_f"]}],
+        demonstrator={"agents": 10_000},
+    )
+    run_study(one, f"{_RESULTS}/estimates.csv")
+    yield f"10,000 agents, with their tables: {timed(one, [*_STEP, 'play_demonstrator', _RESULTS])}"
+
+    recovered = simulate(folder / "recovery", 30, 3, 40, seed)
+    write_study(recovered, 3, has_payoffs=True, models=[{"name": "m", "free": ["alpha", "beta"]}])
+    fitting, recovery = (
+        run_study(recovered, target).cpu_seconds / 60 for target in ("all", "recovery")
+    )
+    yield (
+        f"CPU s a fit, start-up included: {fitting:.2f} in a study, and {recovery:.2f} in its "
+        "recovery"
+    )
+
+    big = _ten_thousand_people(folder / "big", seed)
+    yield f"check on 10,000 people: {run_study(big, 'check')}"
+    cluster = [
+        "--profile",
+        str(PROJECT / "workflow/profiles/slurm"),
+        "--dry-run",
+        "--quiet",
+        "rules",
+    ]
+    yield (
+        f"Their dry run for Slurm: {run_study(big, *cluster, cores=100)}, "
+        f"{len(list(big.glob(f'{_RESULTS}/.work/*-*.json')))} jobs"
+    )
+
+    (social := folder / "social").mkdir()
+    (social / "data").symlink_to(PROJECT / "data")
+    (social / "study.yaml").symlink_to(PROJECT / "config/social_learning.yaml")
+    yield f"The social-learning example: {run_study(social)}"
+
+
+def _ten_thousand_people(folder: Path, seed: int) -> Path:
+    """Random choices, as nothing is fitted. Every reward is distinct, the costly case."""
+    rng, rows = np.random.default_rng(seed), np.arange(1_000_000)
+    columns = {"participant": rows // 100, "trial": rows % 100}
+    table = pd.DataFrame(columns).assign(
+        choice=rng.integers(1, 31, len(rows)), reward=rng.normal(95, 20, len(rows))
+    )
+    folder.mkdir()
+    table.to_csv(folder / "simulated.csv", index=False)
+    write_study(folder, 30)
+    return folder
