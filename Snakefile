@@ -17,13 +17,13 @@ rule all:
     """Run the study, and show its summary."""
     input:
         HOST.once_prepared(RUN.reported),
-        STUDY.report,
-        summary=STUDY.summary,
+        RUN.documents,
+        STUDY.figures,
     localrule: True
     shell:
-        "cat {input.summary:q}"
+        "cat {STUDY.summary:q}"
 
 
-for stage in (*RUN.rules, "tools"):
+for stage in (*RUN.rules, "report", "tools"):
 
     include: f"workflow/rules/{stage}.smk"

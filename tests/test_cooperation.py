@@ -201,6 +201,11 @@ def test_rank_effects_equal_regressions_on_ranks():
     assert partial[0] == pytest.approx(stats.pearsonr(*rest).statistic)
 
 
+def test_rank_effects_of_one_variable_that_explains_everything():
+    x = np.linspace(0, 1, 50)
+    assert rank_effects(np.column_stack([x, -(x**3)])).ravel() == pytest.approx([-1, -1, 1])
+
+
 def test_a_table_as_people_save_it(here):
     games = simulated_games(3, 4)
     clean = read(games)

@@ -1,6 +1,7 @@
 """Ways to state sub-models, and the manual's two pages on them, run as written."""
 
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -198,7 +199,11 @@ def test_scaled_priors_are_wider_and_narrower(keys):
 def test_prior_sensitivity_is_the_study_under_other_priors(small):
     assert "with priors narrower" in run(small, "sensitivity", cores=2).stdout
     wider = table(small, "prior_sensitivity").query("priors == 'wider'")
+    run(small, "--dry-run", seed=2)
     assert "Dropped 0" in run(small, "prune").stdout
+    shutil.rmtree(small / "results/small/figures")
+    assert "with priors narrower" in run(small).stdout
+    assert (small / "results/small/figures/differences.pdf").exists()
     flat, beta = (
         {"dist": "beta", "a": 1, "b": 1},
         {"dist": "gamma", "shape": 1, "rate": 0.3333333333 / 2},

@@ -149,6 +149,41 @@ def test_payoffs_of_another_task_are_refused(small, payoffs):
         study_dataset(study(task__payoffs=payoffs))
 
 
+def test_swapped_bernoulli_means_are_refused(here):
+    rng = np.random.default_rng(1)
+    choice = 1 + (rng.random(600) < 0.7)
+    trials = {"participant": "p", "trial": range(600), "choice": choice}
+    pd.DataFrame(trials | {"reward": rng.random(600) < 0.4 * choice - 0.1}).to_csv("trials.csv")
+    study_dataset(study(task={"arms": 2, "payoffs": {"means": [0.3, 0.7], "noise": "bernoulli"}}))
+    with pytest.raises(ChoicefitError, match="does not fit the rewards"):
+        study_dataset(
+            study(task={"arms": 2, "payoffs": {"means": [0.7, 0.3], "noise": "bernoulli"}})
+        )
+
+
+def test_an_agent_plays_all_of_a_persons_conditions(here):
+    """The pairs alternate, so nobody can ever stay, and three of the measures are undefined."""
+    rng, means = np.random.default_rng(1), {"gain": [0.9, 1.2] * 2, "loss": [-1.2, -0.9] * 2}
+    rows = [
+        [who, visit, trial, 2 * (trial % 2) + 1, best, best, rng.normal(means[visit][1], 0.1)]
+        for who in "abcd"
+        for visit in means
+        for trial in range(40)
+        for best in [2 * (trial % 2) + 2]
+    ]
+    columns = ["participant", "visit", "trial", "left", "right", "choice", "reward"]
+    pd.DataFrame(rows, columns=columns).to_csv("trials.csv")
+    schedule = [[visit, arm, mean] for visit in means for arm, mean in enumerate(means[visit], 1)]
+    pd.DataFrame(schedule, columns=["condition", "arm", "mean"]).to_csv("means.csv")
+    task = {"arms": 4, "payoffs": {"schedule": "means.csv", "sd": 0.1}}
+    named = {"condition": "visit", "offered": ["left", "right"]}
+    run(here, models=[{"name": "chance", "learner": "random"}], task=task, data__columns=named)
+    test = table(here, "demonstrator_test").iloc[0]
+    assert (test.verdict, test.difference) == ("different", pytest.approx(-0.15, abs=0.02))
+    assert set(table(here, "agents").groupby("participant").condition.nunique()) == {2}
+    assert table(here, "predictive_checks").measure.tolist() == ["mean_reward", "arms_tried"]
+
+
 @pytest.mark.parametrize("target", ["demonstrator", "predictive_checks", "recovery"])
 def test_a_target_that_needs_payoffs_says_so(small, target):
     assert "add task.payoffs" in run(small, target, succeeds=False).stderr

@@ -18,14 +18,3 @@ rule score_held_out:
     localrule: True
     shell:
         "{COMMAND} {rule} {STUDY.path:q}"
-
-
-rule report_cooperation:
-    input:
-        HOST.once_prepared(RUN.reported),
-    output:
-        STUDY.report,
-        STUDY.summary,
-    localrule: True
-    shell:
-        "{COMMAND} {rule} {STUDY.path:q}"

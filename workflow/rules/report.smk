@@ -1,10 +1,10 @@
-rule report_study:
+rule write_report:
     """Sum up, for the terminal and as a page."""
     input:
         HOST.once_prepared(RUN.reported),
     output:
-        STUDY.report,
-        STUDY.summary,
+        RUN.documents,
+        directory(STUDY.figures),
     localrule: True
     shell:
-        "{COMMAND} {rule} {STUDY.path:q}"
+        "{COMMAND} {RUN.report_step} {STUDY.path:q}"

@@ -7,14 +7,3 @@ rule analyse_pairs:
     localrule: True
     shell:
         "{COMMAND} {rule} {STUDY.path:q}"
-
-
-rule report_pairs:
-    input:
-        HOST.once_prepared(RUN.reported),
-    output:
-        STUDY.report,
-        STUDY.summary,
-    localrule: True
-    shell:
-        "{COMMAND} {rule} {STUDY.path:q}"

@@ -43,6 +43,7 @@ def compare(
 ) -> Comparison:
     """`people` has each fitted key's id, n_trials and chance; `left_out` those never fitted."""
     n_trials = people["n_trials"].to_dict()
+    counted = "participants" if people["id"].is_unique else "participants' conditions"
     fits = fits_table(stored, n_trials, study.fitting)
     criterion = study.comparison.criterion
     failed = _failed_people(fits, SCORE_COLUMNS[criterion])
@@ -73,7 +74,7 @@ def compare(
         for each in by_criterion.values():
             each["rank"] = math.nan
         doubts = [
-            f"No winner is named: the fits of {len(failed)} of {len(n_trials)} participants "
+            f"No winner is named: the fits of {len(failed)} of {len(n_trials)} {counted} "
             "failed, which is more than a tenth, so the rest may not be typical."
         ]
     else:

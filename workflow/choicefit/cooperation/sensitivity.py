@@ -63,7 +63,8 @@ def rank_effects(values: Floats) -> Floats:
         correlation = np.corrcoef(stats.rankdata(values, axis=0).T)
     if np.isnan(correlation).any():
         return np.full((3, len(correlation) - 1), np.nan)
-    precision = np.linalg.pinv(correlation)
-    with_output, own = -precision[-1, :-1], precision[-1, -1]
-    partial = with_output / np.sqrt(precision.diagonal()[:-1] * own)
-    return np.array([partial, with_output / own, np.full(len(partial), 1 - 1 / own)])
+    precision, with_output = np.linalg.pinv(correlation[:-1, :-1]), correlation[-1, :-1]
+    slopes = precision @ with_output
+    r_squared = min(slopes @ with_output, 1)
+    partial = slopes / np.sqrt(slopes**2 + max(1 - r_squared, 1e-12) * precision.diagonal())
+    return np.array([partial, slopes, np.full(len(slopes), r_squared)])

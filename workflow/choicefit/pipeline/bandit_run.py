@@ -1,5 +1,6 @@
 """A run of a study that fits sub-models to a bandit task."""
 
+import shutil
 import sys
 from functools import cached_property
 from pathlib import Path
@@ -20,11 +21,13 @@ _NEED_PAYOFFS = ("demonstrator", "predictive_checks", "recovery")
 
 
 class BanditRun(Run):
-    rules = ("fitting", "comparison", "simulation", "report")
+    rules = ("fitting", "comparison", "simulation")
+    report_step = "report_study"
 
     def __init__(self, study: Study) -> None:
         super().__init__(study.file.name)
         self.study = study
+        self.typeset = "model_comparison" if study.file.data else ""
         self._requested: list[Errand] = []
 
     @cached_property
@@ -67,12 +70,17 @@ class BanditRun(Run):
             if errand in self.targets or (not self.is_stale and self._has_tables(errand)):
                 steps.append(errand)
         fitted = [*self.tables("comparison"), *self.tables("estimates")] if file.data else []
-        return [*fitted, *self.folder.tables(*steps)]
+        return [
+            *fitted,
+            *self.folder.tables(*steps),
+            *[self.folder.demonstrator] * ("demonstrator" in steps),
+        ]
 
     def announce(self) -> None:
         if self.is_stale:
             print(what_was_read(self.workload), end="\n\n", file=sys.stderr)
         for errand in self._requested:
+            shutil.rmtree(self.folder.side_keys(errand), ignore_errors=True)
             print(time_for(errand, self.workload, self.machine.workers), file=sys.stderr)
         if self.is_stale or self._requested:
             further = sum(map(self.workload.fit_count, self._requested))

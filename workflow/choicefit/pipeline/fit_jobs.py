@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def fit_batch(folder: StudyFolder, errand: Errand, number: str) -> None:
     plan, items = Plan.read(folder.plan), Batch.read(folder.batch(errand, number)).items
-    keys = folder.batch(errand, number, ".keys")
+    keys = folder.side_keys(errand) / number
     count_fits(folder, 0)
 
     def fit(plan: Plan, stage: Stage, trials: Trials, model: str) -> None:
@@ -57,6 +57,7 @@ def _ensure_stored(
     key, model = plan.key_of(stage, digest(vars(trials)), name), plan.models[name]
     keeps_draws = plan.study.fitting.keep_draws and bool(model.free) and not side_keys
     if side_keys:
+        side_keys.parent.mkdir(parents=True, exist_ok=True)
         with side_keys.open("a") as file:
             print(key, file=file)
     if STORE.is_finished(key, KINDS[stage], keeps_draws):

@@ -52,6 +52,9 @@ class StudyFolder:
     def tables(self, *steps: str) -> list[Path]:
         return [self.table(name) for step in steps for name in TABLES[step]]
 
+    def typeset(self, name: str) -> list[Path]:
+        return [self.table(name).with_suffix(suffix) for suffix in (".tex", ".md")]
+
     @property
     def record(self) -> Path:
         return self.path / "record.json"
@@ -74,9 +77,7 @@ class StudyFolder:
 
     @property
     def outputs(self) -> list[Path]:
-        typeset = [
-            self.table(name).with_suffix(each) for name in TYPESET for each in (".tex", ".md")
-        ]
+        typeset = [path for name in TYPESET for path in self.typeset(name)]
         others = [self.summary, self.report, self.figures, self.demonstrator, *typeset]
         return [self.record, *self.tables(*TABLES), *others]
 
@@ -93,6 +94,15 @@ class StudyFolder:
     def work(self) -> Path:
         """What the jobs of one run pass to each other. Made afresh whenever there is work."""
         return self.path / ".work"
+
+    @property
+    def old_work(self) -> Path:
+        """Kept until the new run has really started."""
+        return self.path / ".old-work"
+
+    def side_keys(self, errand: str) -> Path:
+        """Holds lists of the fits that the last sensitivity or recovery used."""
+        return self.path / ".keys" / errand
 
     @property
     def plan(self) -> Path:
@@ -126,5 +136,5 @@ class StudyFolder:
         return self.work / f"program-{number}.done"
 
     def batch(self, stage: str, number: object, suffix: str = ".json") -> Path:
-        """`.done` marks it as finished, and `.keys` lists the fits that the plan does not name."""
+        """The suffix `.done` marks it as finished."""
         return self.work / f"{stage}-{number}{suffix}"

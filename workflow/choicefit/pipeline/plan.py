@@ -101,6 +101,9 @@ class Plan(Record):
         asked = self.study.recovery.models
         return [name for name in self.models if name in asked or not asked]
 
+    def id_of(self, key: str) -> str:
+        return self.identities[key][0] if self.identities else key
+
     def key(self, stage: Stage, who: str, model: str) -> str:
         """Holds no name, so that renaming or reordering refits nothing."""
         return self.key_of(stage, self.participants[who].digest, model)

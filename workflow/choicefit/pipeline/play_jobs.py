@@ -1,5 +1,6 @@
 """The jobs in which agents play the participants' task."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 
@@ -34,37 +35,47 @@ def designs(folder: StudyFolder, plan: Plan) -> Callable[..., Design]:
 def play_demonstrator(folder: StudyFolder) -> None:
     """Its tables stay empty where there is no winner, or no MAP."""
     plan, results = Plan.read(folder.plan), Results(folder.path)
-    study, medians, record = plan.study, results["demonstrator"], None
-    tables = dict.fromkeys(TABLES["demonstrator"], pd.DataFrame())
-    counted, design_of = counted_people(results, plan), designs(folder, plan)
-    name = study.demonstrator.model or results.winner
+    medians, counted = results["demonstrator"], counted_people(results, plan)
+    tables, record = dict.fromkeys(TABLES["demonstrator"], pd.DataFrame()), None
+    name = plan.study.demonstrator.model or results.winner
     if name and counted and medians["median_map"].notna().all():
-        model = plan.models[name]
         values = dict(zip(medians["parameter"], medians["median_map"], strict=True))
-        agents = demonstrator.play_agents(
-            study, model, values, counted, partial(design_of, in_full=True)
-        )
-        people = [
-            ([plan.identities.get(who, [who])[0]], design_of(who).as_played) for who in counted
-        ]
-        high_above = float(np.mean([played.reward.mean() for _, played in people]))
-        groups = {
-            group: demonstrator.Group.of(parts, high_above)
-            for group, parts in {"agents": agents, "people": people}.items()
-        }
-        blocks = Layout.load(folder.layout).blocks.tolist()
-        tables = {
-            "agents": pd.concat(demonstrator.trials_table(*part, blocks) for part in agents),
-            "learning_curves": demonstrator.curves_table(groups),
-            "performance": demonstrator.performance_table(groups),
-            "demonstrator_test": demonstrator.likeness_table(
-                **groups, margin=study.demonstrator.margin
-            ),
-        }
-        record = demonstrator.parameters_record(study, name, model, medians)
+        tables = _demonstrator_tables(folder, plan, name, values, counted)
+        record = demonstrator.parameters_record(plan.study, name, plan.models[name], medians)
     for table_name, table in tables.items():
         write_table(folder.table(table_name), table)
     write_whole(folder.demonstrator, orjson.dumps(record, option=orjson.OPT_INDENT_2))
+
+
+def _demonstrator_tables(
+    folder: StudyFolder, plan: Plan, name: str, values: dict[str, float], counted: list[str]
+) -> dict[str, pd.DataFrame]:
+    design_of, keys_of = designs(folder, plan), defaultdict(list)
+    for key in counted:
+        keys_of[plan.id_of(key)].append(key)
+    in_full = partial(design_of, in_full=True)
+    agents = list(
+        demonstrator.play_agents(
+            plan.study, plan.models[name], values, list(keys_of.values()), in_full
+        )
+    )
+    people = [([plan.id_of(key)], design_of(key).as_played) for key in counted]
+    high_above = float(np.mean([played.reward.mean() for _, played in people]))
+    parts = {"agents": [(ids, played) for _, ids, played in agents], "people": people}
+    groups = {group: demonstrator.Group.of(own, high_above) for group, own in parts.items()}
+    blocks = Layout.load(folder.layout).blocks.tolist()
+    trials = (
+        demonstrator.trials_table(ids, played, blocks, plan.identities.get(key, ("", ""))[1])
+        for key, ids, played in agents
+    )
+    return {
+        "agents": pd.concat(trials),
+        "learning_curves": demonstrator.curves_table(groups),
+        "performance": demonstrator.performance_table(groups),
+        "demonstrator_test": demonstrator.likeness_table(
+            **groups, margin=plan.study.demonstrator.margin
+        ),
+    }
 
 
 def check_predictions(folder: StudyFolder) -> None:

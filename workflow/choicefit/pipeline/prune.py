@@ -20,7 +20,7 @@ def prune() -> str:
     with ExitStack() as locks:
         for study in studies:
             locks.callback(locked(study).release)
-            for path in study.work.glob("*.keys"):
+            for path in study.side_keys("").glob("*/*"):
                 used.update(path.read_text().split())
             for path in (study.record, study.plan):
                 try:

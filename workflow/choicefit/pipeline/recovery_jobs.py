@@ -58,8 +58,8 @@ def tabulate_recovery(folder: StudyFolder) -> None:
             estimates_table(plan.models, own, posterior).assign(true=pd.Series(true, dtype=float))
         )
     all_fits, all_people = pd.concat(fits, ignore_index=True), pd.concat(people, ignore_index=True)
-    n_people = len({plan.identities.get(who, [who])[0] for who in plan.participants})
-    group_size = study.recovery.group_size or (n_people if study.data else study.recovery.people)
+    own_size = len(plan.participants) if study.data else study.recovery.people
+    group_size = study.recovery.group_size or own_size
     tables = {
         "recovery_people": all_people,
         "recovery_fits": all_fits,

@@ -3,6 +3,7 @@
 Nothing is read until a rule asks, as every cluster job parses the Snakefile again.
 """
 
+import atexit
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Collection
@@ -29,11 +30,21 @@ def locked(folder: StudyFolder) -> BaseFileLock:
     return lock
 
 
+def _put_back(old_work: Path, work: Path) -> None:
+    """After a run that never started, such as a dry run, the finished one is still current."""
+    if old_work.exists():
+        shutil.rmtree(work, ignore_errors=True)
+        old_work.rename(work)
+
+
 class Run(ABC):
     """What every kind of study does alike."""
 
     rules: ClassVar[tuple[str, ...]]
     """Its files in workflow/rules/."""
+    report_step: ClassVar[str]
+    typeset: str = ""
+    """The table that the report also saves as LaTeX and Markdown."""
 
     def __init__(self, name: str) -> None:
         self.folder = StudyFolder(RESULTS / name)
@@ -58,6 +69,16 @@ class Run(ABC):
     def _plan(self) -> bytes:
         """Reads and checks the data."""
 
+    @property
+    def documents(self) -> list[Path]:
+        """What the report's step writes, beside the figures."""
+        folder = self.folder
+        return [
+            folder.report,
+            folder.summary,
+            *(folder.typeset(self.typeset) if self.typeset else []),
+        ]
+
     def _has_every_fit(self) -> bool:
         return True
 
@@ -72,8 +93,12 @@ class Run(ABC):
         self._lock = locked(self.folder)
         self.is_stale = not self._is_up_to_date(plan)
         if self.is_stale:
+            shutil.rmtree(self.folder.old_work, ignore_errors=True)
             if self.folder.work.exists():
-                shutil.rmtree(self.folder.work)
+                self.folder.work.rename(self.folder.old_work)
+                atexit.register(
+                    _put_back, self.folder.old_work.absolute(), self.folder.work.absolute()
+                )
             self.folder.work.mkdir()
             self._write_inputs()
             write_whole(self.folder.plan, plan)
@@ -81,6 +106,7 @@ class Run(ABC):
     def set_aside_old_results(self) -> None:
         """An interrupted run then leaves no old table beside new ones, and has lost none."""
         folder = self.folder
+        shutil.rmtree(folder.old_work, ignore_errors=True)
         if folder.record.exists():
             shutil.rmtree(folder.previous, ignore_errors=True)
             folder.previous.mkdir()

@@ -32,10 +32,7 @@ def stored_fits[Kind: Fit](
 
 def comparison_of(plan: Plan) -> Comparison:
     people = pd.DataFrame(
-        [
-            [plan.identities.get(who, [who])[0], each.n_trials, each.chance]
-            for who, each in plan.participants.items()
-        ],
+        [[plan.id_of(who), each.n_trials, each.chance] for who, each in plan.participants.items()],
         list(plan.participants),
         ["id", "n_trials", "chance"],
     )

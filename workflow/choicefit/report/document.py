@@ -60,6 +60,7 @@ class Report:
 
 def write_report(report: Report, folder: StudyFolder) -> None:
     pictures = {}
+    folder.figures.mkdir(exist_ok=True)
     for block in report.blocks:
         if isinstance(block, Chart):
             files = rendered(block.figure, report.is_simulated or block.is_simulated)
@@ -68,12 +69,10 @@ def write_report(report: Report, folder: StudyFolder) -> None:
             pictures[block.name] = _embedded(files["png"]) if block.is_shown else ""
         elif isinstance(block, Table) and block.name in TYPESET:
             label = "Simulated data." * report.is_simulated
-            write_whole(
-                folder.table(block.name).with_suffix(".tex"), as_latex(block, label).encode()
-            )
-            write_whole(
-                folder.table(block.name).with_suffix(".md"), as_markdown(block, label).encode()
-            )
+            for path, typeset in zip(
+                folder.typeset(block.name), (as_latex, as_markdown), strict=True
+            ):
+                write_whole(path, typeset(block, label).encode())
     text = Path(__file__).with_name("page.html.jinja").read_text("utf-8")
     template = jinja2.Template(
         text, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined

@@ -37,9 +37,10 @@ def doubts(results: Results) -> list[str]:
     """What undermines the answer."""
     people, fits = results["participants"], results["fits"]
     found = list(results["caveats"]["caveat"])
-    if guessers := list(who(people[~people["better_than_chance"].astype(bool)])):
+    if len(guessers := people[~people["better_than_chance"].astype(bool)]):
         found.append(
-            f"No model beats chance for {len(guessers):,} of the people: {listed(guessers)}."
+            f"No model beats chance for {guessers['participant'].nunique():,} of the people: "
+            f"{listed(list(who(guessers)))}."
         )
     if len(far := fits[fits["wbic_far_from_evidence"]]):
         found.append(
@@ -83,6 +84,8 @@ def sensitivity(results: Results, study: StudyFile) -> str:
     table, factor = results["prior_sensitivity"], study.comparison.prior_factor
     winners = table[table["rank"] == 1].groupby("priors")["model"].first()
     under = {priors: winners.get(priors, "no model") for priors in ("narrower", "wider")}
+    if winners.empty:
+        return "No model is named the winner under any of the priors."
     if set(under.values()) == {results.winner}:
         return (
             f"{results.winner} also wins with priors narrower and wider by a factor of {factor:g}."
@@ -128,7 +131,7 @@ def predictive(results: Results) -> str:
             f"{', '.join(missed)}."
         )
     return (
-        "Simulated from their own posteriors, the people as a group are predicted in every measure."
+        "Simulated from their own posteriors, the people as a group are predicted in each measure."
     )
 
 

@@ -136,7 +136,9 @@ def _fitting(plan: Plan, results: Results) -> str:
         "R-hat < 1.1 and "
         f"{statuses.get('failed', 0):,} failed. Models were ranked by {ranking}, summed over "
         f"{counted(n_people, 'simulated participant' if study.is_simulated else 'participant')} "
-        f"({len(results['excluded']):,} left out), and by random-effects model selection (Stephan "
+        f"({results['excluded']['participant'].nunique():,} left "
+        f"out{', wholly or in a condition' * bool(plan.identities)}), and by random-effects model "
+        "selection (Stephan "
         "et "
         "al. 2009; Rigoux et al. 2014)."
     )

@@ -1,7 +1,7 @@
 """Agents play at the median MAP, and are compared with the people (the paper's Fig. S1)."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -28,7 +28,7 @@ class Group:
 
     @classmethod
     def of(cls, parts: list[tuple[list[str], Played]], high_above: float) -> "Group":
-        """A person who comes twice, in two conditions, counts once."""
+        """Someone who comes twice, in two conditions, counts once."""
         measures, curves = [], []
         for ids, played in parts:
             own, payoffs = behaviour.measures(played, high_above), played.design.task.payoffs
@@ -45,27 +45,22 @@ def play_agents(
     study: StudyFile,
     model: SubModel,
     values: Mapping[str, float],
-    people: list[str],
+    people: list[list[str]],
     design_of: Callable[[str], Design],
-) -> list[tuple[list[str], Played]]:
-    """The people's designs are dealt out evenly."""
-    count, parts, done = study.demonstrator.agents, [], 0
+) -> Iterator[tuple[str, list[str], Played]]:
+    """Each design's key, its agents and their play. An agent plays all of one person's keys."""
+    count, done = study.demonstrator.agents, 0
     order = np.random.default_rng(study.seed).permutation(len(people))
     shares = np.bincount(np.resize(order, count), minlength=len(people))
-    for who, share in zip(people, shares.tolist(), strict=True):
+    for keys, share in zip(people, shares.tolist(), strict=True):
         ids = [f"simulated_agent{n + 1:0{len(str(count))}}" for n in range(done, done + share)]
-        if share:
-            parts.append(
-                (
-                    ids,
-                    design_of(who).played_by(model, [values] * share, ["agents", study.seed, done]),
-                )
-            )
+        for visit, key in enumerate(keys if share else []):
+            seed = ["agents", study.seed, done + visit * count]
+            yield key, ids, design_of(key).played_by(model, [values] * share, seed)
         done += share
-    return parts
 
 
-def trials_table(ids: list[str], played: Played, blocks: list[str]) -> pd.DataFrame:
+def trials_table(ids: list[str], played: Played, blocks: list[str], condition: str) -> pd.DataFrame:
     """In the layout that we read."""
     design, arms = played.design, played.design.task.arms
     are_numbers = all(
@@ -78,6 +73,8 @@ def trials_table(ids: list[str], played: Played, blocks: list[str]) -> pd.DataFr
         return np.tile(values, len(ids))
 
     columns = {"participant": np.repeat(ids, len(design.rows))}
+    if condition:
+        columns["condition"] = np.full(played.choice.size, condition)
     if blocks:
         columns["block"] = for_everyone(np.array(blocks)[design.rows["block"]])
     columns["trial"] = for_everyone(design.rows["trial"].astype(int))

@@ -29,7 +29,7 @@ def predictive_tables(
         curves.add(*map(behaviour.learning_curves, both))
     person_rows = pd.concat(by_person, names=["participant", "measure"]).reset_index()
     by_measure = person_rows.dropna().groupby("measure")["outside"]
-    checks = measures.table().reindex(list(behaviour.MEASURES)).rename_axis("measure")
+    checks = measures.table().filter(list(behaviour.MEASURES), axis=0).rename_axis("measure")
     return {
         "predictive_checks": checks.assign(
             n_participants=by_measure.size(), n_outside=by_measure.sum()

@@ -9,7 +9,7 @@ import pandas as pd
 from choicefit.errors import DataError
 from choicefit.limits import MAX_PAIRS
 from choicefit.social.schema import SocialStudy
-from choicefit.study.labels import label_key, plain_text
+from choicefit.study.labels import BLANKS, label_key, plain_text
 from choicefit.study.schema import Data
 from choicefit.trials.cells import Cells, read_cells
 from choicefit.trials.groups import by_id, condition_names
@@ -116,7 +116,9 @@ def _pair_faults(
     ids = list(demonstrators["participant"].unique())
     last_shown = table["pair"].map(demonstrators.groupby("participant")["trial"].max())
     return {
-        "has a blank condition": table["condition"] == "",
+        "has a blank condition": table["condition"].isin(
+            [name for name in set(table["condition"]) if label_key(name) in BLANKS]
+        ),
         "is in two conditions": table["condition"] != people["condition"].transform("first"),
         "is in two pairs": table["pair"] != people["pair"].transform("first"),
         f"has no demonstrator: pair must be one of {listed(ids, 3)}": last_shown.isna(),

@@ -8,6 +8,7 @@ from choicefit.words import counted, listed
 
 class SocialRun(AnalysisRun[SocialStudy]):
     rules = ("social",)
+    report_step = "report_pairs"
     steps = ("social",)
 
     def _read(self) -> Input:

@@ -64,6 +64,7 @@ class Recovery(Section):
     people: Annotated[int, Field(ge=30, le=MAX_PARTICIPANTS)] = 30
     """Simulated people for each model."""
     group_size: Annotated[int, Field(ge=1, le=MAX_PARTICIPANTS)] | None = None
-    """People in a simulated study. Without it, as many as in yours or, with no data, `people`."""
+    """People in a simulated study. Without it, as many as in yours, where a person counts once
+    for each of their conditions; or, with no data, `people`."""
     models: OneOrMore = []
     """The models to simulate and to compare. Without it, all."""

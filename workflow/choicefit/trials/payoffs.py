@@ -79,21 +79,28 @@ def check_against_rewards(dataset: Dataset, payoffs: Payoffs, reward_unit: float
     """Means in another order or unit would make agents play another task than people did."""
     layout, people = dataset.layout, dataset.participants
     paid = reward_unit * np.concatenate([trials.reward for trials in people.values()])
-    expected = np.concatenate(
-        [
-            layout.means[layout.rows["means"][layout.played(who)], trials.choice - 1]
-            for who, trials in people.items()
-        ]
-    )
+    arm = np.concatenate([trials.choice for trials in people.values()]) - 1
+    expected = layout.means[
+        layout.rows["means"][np.concatenate(list(map(layout.played, people)))], arm
+    ]
     low, high = payoffs.outcomes
     variance = (expected - low) * (high - expected) if payoffs.sd is None else payoffs.sd**2
     stated, found = np.sqrt(np.mean(variance)), np.sqrt(np.mean((paid - expected) ** 2))
-    slack = 0.1 * paid.std() + 5 * stated / np.sqrt(len(paid))  # for rounding, and for chance
-    if abs(found - stated) > 0.2 * stated + slack or abs(np.mean(paid - expected)) > 2 * slack:
-        raise DataError(
-            f"task.payoffs does not fit the rewards. These average {paid.mean():.3g} and lie "
-            f"{found:.3g} from the chosen arms' means (RMS), where the payoffs imply "
-            f"{expected.mean():.3g} and {stated:.3g}. Give means and noise in the data's own "
-            "units, "
-            "with the arms in the order of task.arms."
+
+    def refuse(finding: str) -> DataError:
+        return DataError(
+            f"task.payoffs does not fit the rewards: {finding}. Give means and noise in the data's "
+            "own units, with the arms in the order of task.arms."
+        )
+
+    # The slack is for chance, for rounding, and for rewards that were drawn once for everyone.
+    is_rich = expected > expected.mean()
+    for group in np.unique(groups := 2 * arm + is_rich):
+        own = groups == group
+        ours, theirs = expected[own].mean(), paid[own].mean()
+        if abs(ours - theirs) > 0.3 * paid.std() + 5 * stated / np.sqrt(own.sum()):
+            raise refuse(f"choices of an arm that should average {ours:.3g} paid {theirs:.3g}")
+    if abs(found - stated) > 0.1 * paid.std() + stated * (0.2 + 5 / np.sqrt(len(paid))):
+        raise refuse(
+            f"they lie {found:.3g} from the means (RMS), where the noise implies {stated:.3g}"
         )
