@@ -69,6 +69,15 @@ def test_init_fills_in_a_labs_own_file(here, capsys):
     assert [each.n_scored for each in study_dataset(study).participants.values()] == [39, 40, 40]
 
 
+def test_init_leaves_what_it_cannot_guess_to_the_user(here, capsys):
+    simulated_table().rename(columns={"choice": "picked", "reward": "Outcome_pts"}).to_csv("a.csv")
+    cli.main(["init", "a.csv"])
+    assert "No column looks like the choice" in capsys.readouterr().out
+    with pytest.raises(ChoicefitError, match=r"data\.columns\.choice: has no value"):
+        load_study(Path("study.yaml"))
+    assert 'reward: "Outcome_pts"' in (here / "study.yaml").read_text()
+
+
 def test_init_without_trials_writes_a_valid_study(here):
     cli.main(["init"])
     assert len(load_study(Path("study.yaml")).models) == 8

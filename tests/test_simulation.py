@@ -161,6 +161,16 @@ def test_swapped_bernoulli_means_are_refused(here):
         )
 
 
+def test_chances_given_as_means_are_refused(here):
+    choice = np.tile([1, 2], 30)
+    reward = np.where(np.arange(60) % 10 < 8, 10, -10) * (3 - 2 * choice)
+    trials = {"participant": "p", "trial": range(60), "choice": choice, "reward": reward}
+    pd.DataFrame(trials).to_csv("trials.csv")
+    payoffs = {"means": [0.8, 0.2], "noise": "bernoulli", "outcomes": [-10, 10]}
+    with pytest.raises(ChoicefitError, match="look like chances"):
+        study_dataset(study(task={"arms": 2, "payoffs": payoffs}))
+
+
 def test_an_agent_plays_all_of_a_persons_conditions(here):
     """The pairs alternate, so nobody can ever stay, and three of the measures are undefined."""
     rng, means = np.random.default_rng(1), {"gain": [0.9, 1.2] * 2, "loss": [-1.2, -0.9] * 2}

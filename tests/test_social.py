@@ -92,6 +92,11 @@ def test_the_order_of_rows_does_not_matter(here):
         ("p,d,a,5", "p,d,b,5", 'line 6: "p" is in two conditions'),
         ("7,alone", "7,watching", 'line 8: "p" watches after the switch'),
         ("3,watching", "3,alone", "plays alone before trial 4"),
+        (
+            "4,alone,1,4\np,d,a,5,alone",
+            "4,watching,,\np,d,a,5,watching",
+            "after the demonstrator's last",
+        ),
         ("a,5,", "a,4,", "repeats a trial"),
         ("a,1,", "a,0,", "count from 1"),
         ("p,d,a,4,alone,1,4\n", "", "the switch cannot be dated"),

@@ -156,6 +156,5 @@ def _check_structures(table: pd.DataFrame) -> None:
         if len(rows := table[table[name] != groups[name].transform("first")]):
             raise DataError(
                 f"{rows['place'].iloc[0]}: {name} changes within structure "
-                f"{quoted(rows['structure'].iloc[0])}. "
-                "Give each design a structure of its own."
+                f"{quoted(rows['structure'].iloc[0])}. Give each design a structure of its own."
             )

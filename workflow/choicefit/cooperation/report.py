@@ -154,9 +154,8 @@ def _tests(study: CooperationStudy, results: Results, is_papers: bool) -> Iterat
             ]
         caption = (
             "Paired t-tests of squared errors under each feedback, against "
-            f"{study.models[0].name}, as in the paper. The periods of one "
-            "structure are "
-            "not independent, so the series' p-values are too small."
+            f"{study.models[0].name}, as in the paper. The periods of one structure are not "
+            "independent, so the series' p-values are too small."
         )
         yield Table("held_out_tests", shown, caption)
 
@@ -174,10 +173,9 @@ def _published(results: Results) -> Iterator[Block]:
     yield ours
     yield (
         "fEWA, the feedback noise and the t-tests follow the paper's supplement. The logistic "
-        "formulas and the "
-        "three tests are reconstructed, as the main article was not available to us. The "
-        "sensitivity ranges "
-        "are assumed, so a matching R-squared is a sanity check and not a replication."
+        "formulas and the three tests are reconstructed, as the main article was not available "
+        "to us. The sensitivity ranges are assumed, so a matching R-squared is a sanity check "
+        "and not a replication."
     )
 
 
@@ -206,8 +204,7 @@ def _sensitivity(study: CooperationStudy, results: Results) -> Iterator[Block]:
         fit = table.iloc[0]
         caption = (
             f"Effects on average cooperation under {study.models[0].name}, with 95% bootstrap "
-            "intervals. R-squared is "
-            f"{fit['r_squared']:.2f} ({fit['r_squared_lower']:.2f} to "
+            f"intervals. R-squared is {fit['r_squared']:.2f} ({fit['r_squared_lower']:.2f} to "
             f"{fit['r_squared_upper']:.2f}). A * marks a range that reaches outside the data."
         )
         yield Chart("sensitivity", figures.sensitivity(table), caption)
@@ -297,11 +294,9 @@ def _methods(study: CooperationStudy, results: Results) -> str:
     )
     return (
         f"Following Nay & Vorobeychik (2016), we predicted {structures['decisions'].sum():,} "
-        "decisions in "
-        f"{counted(len(structures), 'game structure')}, leaving out one structure at a time. The "
-        f"models were {', '.join(models)}. "
-        f"For each structure, {simulation.pairs:,} pairs of agents played up to "
-        f"{simulation.periods} periods, with {feedback} fed back. "
+        f"decisions in {counted(len(structures), 'game structure')}, leaving out one structure at "
+        f"a time. The models were {', '.join(models)}. For each structure, {simulation.pairs:,} "
+        f"pairs of agents played up to {simulation.periods} periods, with {feedback} fed back. "
         f"WBIC (Watanabe 2013) used normal priors of sd {study.prior_sd:g} on the standardised "
         "terms, with n the number of decisions."
     )

@@ -64,7 +64,7 @@ def _models(plan: Plan, results: Results) -> Iterator[Block]:
         some = f", for the best {fit_figures.MOST_MODELS}" * (
             len(plan.models) > fit_figures.MOST_MODELS
         )
-        caption = f"Each model's gap to the best{some}, with 1.96 standard errors either way."
+        caption = f"Each model's gap to the best{some}, with its 95% interval."
         yield Chart("differences", fit_figures.differences(results), caption)
     if results.has("families"):
         caption = "Models that free a parameter, against those that fix it. A gain favours free."

@@ -28,8 +28,7 @@ def answer(results: Results, criterion: str) -> str:
         return text
     return (
         f"{text} It wins in {best['win_share']:.0%} of resamples of the people, and the "
-        "probability "
-        f"that it is the commonest model among them is {best['pxp']:.2f}."
+        f"probability that it is the commonest model among them is {best['pxp']:.2f}."
     )
 
 

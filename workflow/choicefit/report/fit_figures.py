@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from scipy import special
 
 from choicefit.comparison.caveats import CRITERION_NAMES
 from choicefit.comparison.comparison import SCORE_COLUMNS
@@ -34,10 +35,11 @@ def _leading(results: Results) -> pd.DataFrame:
 def differences(results: Results) -> Figure:
     table = _leading(results)
     figure, (axes,) = panels(1, height=1.1 + 0.24 * len(table))
+    reach = special.stdtrit(max(table["n_participants"].iloc[0] - 1, 1), 0.975)
     for at, (criterion, name) in enumerate(CRITERION_NAMES.items()):
         gap, place = f"delta_{criterion}", np.arange(len(table)) + 0.3 * at - 0.15
         style = {"fmt": MARKERS[at], "color": COLOURS[at], "markersize": 4, "label": f"by {name}"}
-        axes.errorbar(table[gap], place, xerr=1.96 * table[f"{gap}_se"].fillna(0), **style)
+        axes.errorbar(table[gap], place, xerr=reach * table[f"{gap}_se"].fillna(0), **style)
     axes.axvline(0, color="black", linewidth=0.6)
     axes.set_yticks(range(len(table)), map(short, table["model"]))
     axes.set(xlabel="behind the best model (nats, summed over people)", ylabel="model")

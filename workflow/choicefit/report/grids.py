@@ -101,7 +101,7 @@ def predictive(results: Results) -> Grid:
     columns |= {"95% interval": "lower to upper:.3g", "people outside their own": "n_outside:.0f"}
     return grid(
         results["predictive_checks"].replace({"measure": MEASURES}),
-        columns | {"of": "n_participants:.0f"},
+        columns | {"of these fits": "n_participants:.0f"},
     )
 
 

@@ -80,9 +80,13 @@ def _models(plan: Plan) -> str:
             stated.setdefault(("Values when not free", f"{parameter} = {source}"), []).append(name)
     text = (
         f"We compared {counted(len(models), 'model')} of a task with {len(task.arms):,} arms, "
-        "based on "
-        f"{', '.join(learners)}. Rewards were divided by {task.reward_unit:g}."
+        f"based on {', '.join(learners)}. Rewards were divided by {task.reward_unit:g}."
     )
+    if plan.study.data:
+        text += " Only the arms on offer entered the softmax." * bool(
+            plan.study.data.columns.offered
+        )
+        text += " Missed trials were skipped, and forced ones were learnt from but not scored."
     text += " Learning started afresh in each block." * bool(task.reset_between_blocks)
     if any(
         "tau" in model.in_use and model.learner == DELTA_RULE and model.fixed.get("tau") != 0
@@ -115,15 +119,13 @@ def _fitting(plan: Plan, results: Results) -> str:
     ranking = {"wbic": "WBIC", "evidence": "minus the log evidence"}[study.comparison.criterion]
     text = (
         "Each model was fitted to each "
-        f"participant{', in each condition,' * bool(plan.identities)} "
-        f"separately. We searched for every peak of the posterior, and ran {effort.chains} chains "
-        "of "
-        f"Stan's No-U-Turn sampler in each, with {effort.draws:,} draws a chain, doubled up to "
-        f"{effort.retries} times until R-hat < 1.01, the effective sample size was at least 400 "
-        "(Vehtari et al. 2021) and under 1% of draws diverged. WBIC (Watanabe 2013), with the "
-        "likelihood raised to 1 / log(scored trials), and the log evidence were estimated by "
-        f"importance sampling to a target error of {effort.wbic_mcse:g}, and WBIC was checked "
-        "against the chains."
+        f"participant{', in each condition,' * bool(plan.identities)} separately. We searched for "
+        f"every peak of the posterior, and ran {effort.chains} chains of Stan's No-U-Turn sampler "
+        f"in each, with {effort.draws:,} draws a chain, doubled up to {effort.retries} times "
+        "until R-hat < 1.01, the effective sample size was at least 400 (Vehtari et al. 2021) "
+        "and under 1% of draws diverged. WBIC (Watanabe 2013), with the likelihood raised to 1 / "
+        "log(scored trials), and the log evidence were estimated by importance sampling to a "
+        f"target error of {effort.wbic_mcse:g}, and WBIC was checked against the chains."
     )
     if not study.data:
         return text
@@ -133,14 +135,12 @@ def _fitting(plan: Plan, results: Results) -> str:
     )
     return (
         f"{text} Of {counted(statuses.sum(), 'fit')}, {statuses.get('marginal', 0):,} met only "
-        "R-hat < 1.1 and "
-        f"{statuses.get('failed', 0):,} failed. Models were ranked by {ranking}, summed over "
+        f"R-hat < 1.1 and {statuses.get('failed', 0):,} failed. Models were ranked by {ranking}, "
+        "summed over "
         f"{counted(n_people, 'simulated participant' if study.is_simulated else 'participant')} "
         f"({results['excluded']['participant'].nunique():,} left "
         f"out{', wholly or in a condition' * bool(plan.identities)}), and by random-effects model "
-        "selection (Stephan "
-        "et "
-        "al. 2009; Rigoux et al. 2014)."
+        "selection (Stephan et al. 2009; Rigoux et al. 2014)."
     )
 
 
@@ -154,9 +154,8 @@ def _simulation(plan: Plan, results: Results) -> str:
     if results.has("demonstrator_test"):
         sentences.append(
             f"{study.demonstrator.agents:,} agents played the task at the median MAP, and were "
-            "compared with the "
-            "participants by Welch's t-test and by two one-sided tests at a margin of d = "
-            f"{study.demonstrator.margin:g}."
+            "compared with the participants by Welch's t-test and by two one-sided tests at a "
+            f"margin of d = {study.demonstrator.margin:g}."
         )
     if results.has("predictive_checks"):
         sentences.append("Each participant's task was simulated from 100 draws of their posterior.")
@@ -164,7 +163,7 @@ def _simulation(plan: Plan, results: Results) -> str:
         source = {"fitted": "the participants' MAPs", "priors": "the priors"}[study.recovery_source]
         sentences.append(
             f"For recovery (Wilson & Collins 2019), {study.recovery.people:,} people were "
-            "simulated under each "
-            f"model, with parameters from {source}, and fitted in the same way."
+            f"simulated under each model, with parameters from {source}, and fitted in the same "
+            "way."
         )
     return " ".join(sentences)

@@ -6,8 +6,10 @@ import numpy as np
 
 from choicefit.pipeline.batches import Errand, Workload
 from choicefit.report.text import bullets, page, title
+from choicefit.stan.run import Floats
 from choicefit.study.labels import label_key
 from choicefit.study.learner import DELTA_RULE
+from choicefit.study.simulating import Payoffs
 from choicefit.study.submodel import SubModel
 from choicefit.words import counted, listed
 
@@ -30,6 +32,8 @@ def what_was_read(workload: Workload) -> str:
         f"no data: {counted(task.blocks, 'block')} of {task.trials} trials on {len(task.arms)} arms"
     )
     facts = _facts(workload) if study.data else [planned]
+    if task.payoffs:
+        facts.append(_payoffs(task.payoffs, workload.dataset.layout.means))
     return page([f"{title(study)}\n{bullets(facts)}"])
 
 
@@ -42,6 +46,7 @@ def _facts(workload: Workload) -> list[str]:
     chosen = np.unique(np.concatenate([trials.choice for trials in everyone]))
     blocks = sum(int((trials.step == 1).sum()) for trials in everyone)
     ids = list({dataset.identities.get(who, [who])[0]: None for who in dataset.participants})
+    each = "a person and condition" if dataset.identities else "a person"
     spellings = Counter(map(label_key, ids))
     alike = [who for who in ids if spellings[label_key(who)] > 1]
     sizes = Counter(
@@ -56,15 +61,28 @@ def _facts(workload: Workload) -> list[str]:
         *[f"conditions, each fitted separately: {conditions}"] * bool(sizes),
         *["only some arms are on offer on a trial"] * bool(everyone[0].offered.size),
         f"columns ignored: {listed(dataset.ignored_columns, 20) or 'none'}",
-        f"{counted(sum(scored), 'scored trial')} ({min(scored):,} to {max(scored):,} a person), "
+        f"{counted(sum(scored), 'scored trial')} ({min(scored):,} to {max(scored):,} {each}), "
         f"{len(rewards) - sum(scored):,} forced and {dataset.missed_trials:,} missed",
-        f"learning starts afresh in each block ({blocks / len(everyone):.3g} a person)"
+        f"learning starts afresh in each block ({blocks / len(everyone):.3g} {each})"
         if task.reset_between_blocks
-        else "learning runs on through all of a person's trials",
+        else f"learning runs on through all the trials of {each}",
         f"{len(task.arms):,} arms ({task.arms_in_brief}), of which {len(chosen):,} were chosen",
         f"rewards from {low * task.reward_unit:g} to {high * task.reward_unit:g}, "
         f"or {low:.3g} to {high:.3g} in units of {task.reward_unit:g}",
     ]
+
+
+def _payoffs(payoffs: Payoffs, means: Floats) -> str:
+    ends = np.array([np.nanmin(means), np.nanmax(means)])
+    noise = f"with normal noise of sd {payoffs.sd or 0:g}"
+    if payoffs.noise == "bernoulli":
+        low, high = payoffs.outcomes
+        chances = (ends - low) / (high - low)
+        noise = (
+            f"so {high:g} comes {chances[0]:.0%} to {chances[1]:.0%} of the time, and "
+            f"otherwise {low:g}"
+        )
+    return f"payoffs: means from {ends[0]:g} to {ends[1]:g}, {noise}"
 
 
 def _model(name: str, model: SubModel) -> str:

@@ -66,7 +66,7 @@ def predictive(results: Results, study: StudyFile) -> Figure:
     )
     curve.plot(table["trial"], table["observed"], color=BLUE, linewidth=1, label="people")
     curve.set(title="learning curve", xlabel=_trial_label(study), ylabel=_REWARD)
-    curve.legend()
+    figure.legend(loc="outside upper left", ncols=2)
     for axes, (measure, words) in zip(scatters, MEASURES.items(), strict=True):
         own = results.rows("predictive_people", measure=measure).dropna(subset="observed")
         for is_outside, style in {

@@ -50,7 +50,8 @@ class Results(Mapping[str, pd.DataFrame]):
         """Those that have these values in these columns."""
         table = self[name]
         for column, value in values.items():
-            table = table[table[column] == value]
+            is_text = isinstance(table[column].dtype, pd.StringDtype)  # as ids are
+            table = table[table[column] == (str(value) if is_text else value)]
         return table
 
     def has(self, name: str) -> bool:

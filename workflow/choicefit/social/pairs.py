@@ -124,6 +124,11 @@ def _pair_faults(
         f"has no demonstrator: pair must be one of {listed(ids, 3)}": last_shown.isna(),
         "has a demonstrator who stops before the first chance. Check watching.lead": last_shown
         < timing.lead + timing.earliest_switch - 1,
+        "watches after the demonstrator's last trial. Check watching.lead": people[
+            "alone"
+        ].transform("any")
+        & ~table["alone"]
+        & (table["trial"] + timing.lead > last_shown),
         "watches after the switch to playing alone": people["alone"].cummax() & ~table["alone"],
         f"plays alone before trial {timing.earliest_switch}. Check watching.earliest_switch": table[
             "alone"

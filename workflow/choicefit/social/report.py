@@ -156,12 +156,10 @@ def _maps(study: SocialStudy, results: Results) -> Iterator[Block]:
 def _methods(study: SocialStudy) -> str:
     return (
         f"The analyses follow Suganuma et al. (2025). The demonstrator was {study.watching.lead} "
-        "trials ahead, and a participant "
-        f"could play alone from their trial {study.watching.earliest_switch}. A choice counted as "
-        "exploration if its arm did not have "
-        "the highest mean reward so far, among the participant's own trials or, for the combined "
-        "benchmark, those and the "
-        "watched trials of the demonstrator's best arm. Conditions were compared by Wilcoxon "
-        "rank-sum tests with Holm's "
-        "correction. Lines are local linear LOESS fits with a span of 0.75."
+        "trials ahead, and a participant could play alone from their trial "
+        f"{study.watching.earliest_switch}. A choice counted as exploration if its arm did not "
+        "have the highest mean reward so far, among the participant's own trials or, for the "
+        "combined benchmark, those and the watched trials of the demonstrator's best arm. "
+        "Conditions were compared by Wilcoxon rank-sum tests with Holm's correction. Lines are "
+        "local linear LOESS fits with a span of 0.75."
     )

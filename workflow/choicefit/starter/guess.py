@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +14,7 @@ from choicefit.trials.cells import Cells
 from choicefit.trials.groups import by_id
 from choicefit.trials.header import Wanted, header_key
 from choicefit.trials.plain_table import read_plain_table
-from choicefit.trials.problems import Problems, quoted
+from choicefit.trials.problems import Problems
 from choicefit.trials.values import CellError, Floats, number_parser
 
 _USUAL_NAMES = {
@@ -26,12 +26,14 @@ _USUAL_NAMES = {
     "forced": "forced isforced forcedchoice instructed",
 }
 """The likeliest first."""
+NEEDED = ("choice", "reward")
 _WORDS_FOR_MISSED = {"none", "miss", "missed", "timeout"}
 
 
 @dataclass(frozen=True)
 class Guess:
     columns: dict[str, str | None] = field(default_factory=dict)
+    other_columns: list[str] = field(default_factory=list)
     arms: list[str] = field(default_factory=lambda: ["1", "2"])
     missed: list[str] = field(default_factory=list)
     reward_unit: float = 1
@@ -42,34 +44,49 @@ class Guess:
 
 @dataclass(frozen=True)
 class _ByUsualNames(Wanted):
-    """Notes in `headers` what it finds."""
+    """Notes the header that it settles on."""
+
+    header: list[str] = field(default_factory=list)
 
     def missing_from(self, row: Sequence[str]) -> list[str]:
-        return [ours for ours in ("choice", "reward") if ours not in _matches(row)]
+        return [ours for ours in NEEDED if ours not in _matches(row)]
 
     def positions(self, header: Sequence[str], path: Path, line: int) -> dict[str, int]:
-        if missing := self.missing_from(header):
-            raise DataError(
-                f"{path}, line {line}: none of {', '.join(map(quoted, header[:40]))} looks like "
-                "the "
-                f"{missing[0]} column. Run init without the file, and fill in data.columns."
-            )
-        self.headers.update({ours: plain_text(header[at]) for ours, at in _matches(header).items()})
+        self.header[:] = map(plain_text, header)
+        if self.missing_from(header):
+            raise LookupError
         return _matches(header)
+
+    def as_guess(self) -> Guess:
+        found = {ours: self.header[at] for ours, at in _matches(self.header).items()}
+        others = [name for name in self.header if name and name not in found.values()]
+        return Guess({ours: found.get(ours) for ours in _USUAL_NAMES}, others)
 
 
 def _matches(header: Sequence[str]) -> dict[str, int]:
+    """A usual name, or else a header that starts with one, as Outcome_pts does."""
     keys = [re.sub(r"[\W_]", "", header_key(cell)) for cell in header]
-    return {
-        ours: keys.index(found[0])
-        for ours, names in _USUAL_NAMES.items()
-        if (found := [name for name in names.split() if name in keys])
-    }
+    found = {}
+    for ours, names in _USUAL_NAMES.items():
+        exact = [keys.index(name) for name in names.split() if name in keys]
+        starts = tuple(names.split()[:3]) if ours in ("participant", *NEEDED) else ()
+        alike = [
+            at
+            for at, key in enumerate(keys)
+            if key.startswith(starts) and not key.endswith(("rt", "time"))
+        ]
+        if exact or len(alike) == 1:
+            found[ours] = (exact or alike)[0]
+    return found
 
 
 def guess(path: Path, encoding: str) -> Guess:
+    """Only of the columns, if that of the choices or of the rewards is not recognised."""
     wanted, problems = _ByUsualNames({}, set()), Problems()
-    cells = read_plain_table(path, wanted, problems, encoding)
+    try:
+        cells = read_plain_table(path, wanted, problems, encoding)
+    except LookupError:
+        return wanted.as_guess()
     problems.raise_if_any()
     reward, choices = _rewards(cells), cells.columns["choice"]
     is_paid = np.bincount(choices.codes, ~np.isnan(reward)) > 0
@@ -80,8 +97,8 @@ def guess(path: Path, encoding: str) -> Guess:
     if len(arms) < 2 or not np.nansum(np.abs(reward)):
         raise DataError(f"{path}: found no two arms with rewards. Run init without the file.")
     unit = 1 if 0.2 < np.nanmax(np.abs(reward)) <= 2 else _round(np.nanmean(np.abs(reward)), 1)
-    return Guess(
-        columns={ours: wanted.headers.get(ours) for ours in _USUAL_NAMES},
+    return replace(
+        wanted.as_guess(),
         arms=_in_order({key: labels[key] for key in arms}),
         missed=[labels[key] for key in sorted(labels.keys() - arms - BLANKS)],
         reward_unit=unit,

@@ -9,7 +9,7 @@ import jinja2
 
 from choicefit.errors import ChoicefitError
 from choicefit.files import IS_INSTALLED
-from choicefit.starter.guess import Guess, guess
+from choicefit.starter.guess import NEEDED, Guess, guess
 from choicefit.words import counted, listed
 
 
@@ -31,6 +31,7 @@ def write_study_file(path: Path, data: Path | None, resets: str | None, encoding
         path=str(data or "trials.csv"),
         counts_from_one=found.arms == [str(arm + 1) for arm in range(len(found.arms))],
         found=found,
+        needed=NEEDED,
         resets=resets,
         encoding=encoding,
     )
@@ -43,10 +44,21 @@ def write_study_file(path: Path, data: Path | None, resets: str | None, encoding
     columns = [f"{ours} is {header!r}" for ours, header in found.columns.items() if header]
     lines = [
         f"Wrote {path}. Confirm these guesses in it:",
-        f"- columns: {', '.join(columns)}",
-        f"- {counted(len(found.arms), 'arm')}: {listed(list(map(repr, found.arms)))}",
-        f"- reward_unit: {found.reward_unit:g}",
+        f"- columns: {', '.join(columns) or 'none'}",
     ]
+    if unknown := [ours for ours in NEEDED if not found.columns[ours]]:
+        lines.append(
+            f"No column looks like the {' or the '.join(unknown)}, so fill in data.columns and "
+            "task."
+        )
+    else:
+        lines.append(f"- {counted(len(found.arms), 'arm')}: {listed(list(map(repr, found.arms)))}")
+        lines.append(f"- reward_unit: {found.reward_unit:g}")
+    if found.other_columns:
+        lines.append(
+            f"Unused: {listed(list(map(repr, found.other_columns)), 20)}. If these hold the arms "
+            "on offer, a condition or practice trials, see the comments under data."
+        )
     if not found.columns["participant"]:
         lines.append("No column looks like an id, so the file's name is used. Is it one person?")
     if found.columns["block"] and not resets:

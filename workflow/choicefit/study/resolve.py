@@ -13,7 +13,7 @@ from choicefit.study.submodel import SubModel
 
 def suggestion(word: str, options: Iterable[str]) -> str:
     options = list(options)
-    if close := difflib.get_close_matches(word.casefold(), options, n=1):
+    if close := difflib.get_close_matches(word.casefold(), options, n=1, cutoff=0.72):
         return f'Did you mean "{close[0]}"?'
     return f"Use one of: {', '.join(options)}."
 

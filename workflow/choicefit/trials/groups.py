@@ -1,6 +1,5 @@
 """Which rows are fitted together: a participant's, or those of one of their conditions."""
 
-import json
 import re
 
 import numpy as np
@@ -27,7 +26,7 @@ def grouped_rows(cells: Cells) -> tuple[dict[str, Rows], dict[str, tuple[str, st
         if who and not conditions:
             groups[who] = rows
         elif who and label_key(condition) not in BLANKS:
-            key = f"{who} in {json.dumps(condition, ensure_ascii=False)}"
+            key = f"{who} in {condition!r}"
             groups[key], identities[key] = rows, (who, condition)
     return by_id(groups), by_id(identities)
 

@@ -70,5 +70,6 @@ def _note_repeats(who: str, rows: Rows, cells: Cells, values: Values, problems: 
             "people with repeated trials",
             f"{cells.place(second)}: participant {quoted(who)} repeats trial "
             f"{values.trial[first]:.0f} of {cells.place(first)}{also}. Remove the repeats or, if "
-            "the numbers restart in each block, name that column in data.columns.block.",
+            "the numbers restart in each block, name that column in data.columns.block, or in "
+            "data.columns.condition for visits that are to be fitted separately.",
         )

@@ -24,8 +24,7 @@ def schedule_of(study: StudyFile, payoffs: Payoffs) -> Schedule:
     if payoffs.noise == "bernoulli" and not low <= lowest <= highest <= high:
         raise DataError(
             f"{schedule.origin}: the means run from {lowest:g} to {highest:g}, but the outcomes "
-            "are "
-            f"{low:g} and {high:g}. Correct them, or set task.payoffs.outcomes."
+            f"are {low:g} and {high:g}. Correct them, or set task.payoffs.outcomes."
         )
     if payoffs.categories and lowest < payoffs.categories[0]:
         raise DataError(
@@ -93,6 +92,12 @@ def check_against_rewards(dataset: Dataset, payoffs: Payoffs, reward_unit: float
             "own units, with the arms in the order of task.arms."
         )
 
+    if payoffs.sd is None and (low, high) != (0, 1) and 0 <= expected.min() <= expected.max() <= 1:
+        as_chances = low + (high - low) * expected
+        if np.sum((paid - as_chances) ** 2) < np.sum((paid - expected) ** 2):
+            raise refuse(
+                f"the means look like chances. A chance p is a mean of {low:g} + {high - low:g} p"
+            )
     # The slack is for chance, for rounding, and for rewards that were drawn once for everyone.
     is_rich = expected > expected.mean()
     for group in np.unique(groups := 2 * arm + is_rich):

@@ -59,7 +59,6 @@ def read_schedule(path: Path, task: Task, data: Data | None) -> Schedule:
     if len(clashes := np.flatnonzero(means[cell] != mean)):
         raise DataError(
             f"{cells.place(int(clashes[0]))}: a later row gives this arm another mean. Remove "
-            "one, or "
-            f"add a column that tells them apart: {', '.join(_KEYS)}."
+            f"one, or add a column that tells them apart: {', '.join(_KEYS)}."
         )
     return Schedule(str(path), varies_by, row_of, means.reshape(len(row_of), -1))
