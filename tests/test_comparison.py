@@ -20,9 +20,9 @@ from choicefit.comparison.estimates import (
 from choicefit.comparison.group_selection import exceedance, select_for_group
 from choicefit.fitting.records import Checks, TemperedFit
 from choicefit.pipeline.folders import TABLES
-from choicefit.report.results import Results
 from choicefit.report.summary import summary
-from choicefit.report.tables import write_table
+from choicefit.results import Results
+from choicefit.tables import write_table
 from helpers import PAPER, study
 
 

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 import yaml
 
+from choicefit.arrays import Floats
 from choicefit.files import PROJECT
 from choicefit.simulation.example import MEAN_REWARDS, simulated_people
-from choicefit.stan.run import Floats
 
 
 @dataclass(frozen=True)

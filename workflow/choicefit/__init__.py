@@ -4,13 +4,13 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from choicefit.report.results import Results
+    from choicefit.results import Results
 
 __version__ = "0.2"
 
 
 def load(folder: str | PathLike[str]) -> "Results":
     """A finished study's tables, as data frames, and its draws. See docs/python.md."""
-    from choicefit.report.results import Results  # brings pandas, which most steps do without
+    from choicefit.results import Results  # brings pandas, which most steps do without
 
     return Results.of_finished(folder)

@@ -7,15 +7,12 @@ import numpy as np
 import pandas as pd
 from formulaic import model_matrix
 from formulaic.errors import FormulaicError
-from numpy.typing import NDArray
 
+from choicefit.arrays import Floats, Mask
 from choicefit.cooperation.fewa import observed_leads
 from choicefit.cooperation.schema import GameModel, predictors_in
 from choicefit.errors import StudyError
 from choicefit.files import digest
-from choicefit.stan.run import Floats
-
-Mask = NDArray[np.bool_]
 
 
 def with_period_zero(decisions: pd.DataFrame, seed: int) -> pd.DataFrame:

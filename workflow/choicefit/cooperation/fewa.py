@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from choicefit.arrays import Floats
 from choicefit.cooperation.schema import PAYOFFS
-from choicefit.stan.run import Floats
 
 
 @dataclass(frozen=True)

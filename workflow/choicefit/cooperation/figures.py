@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from choicefit.report.results import Results
 from choicefit.report.style import BLUE, GREY, ORANGE, WIDTH, panels, short, small_multiples
+from choicefit.results import Results
 
 
 def distributions(results: Results) -> Figure:

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from choicefit.arrays import Floats
 from choicefit.comparison.two_samples import Difference
 from choicefit.cooperation.cells import Cells
 from choicefit.cooperation.regression import coefficients
 from choicefit.cooperation.schema import GameModel, Simulation
 from choicefit.cooperation.simulate import series
-from choicefit.stan.run import Floats
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from choicefit.cooperation.cells import with_period_zero
 from choicefit.cooperation.schema import CooperationStudy
 from choicefit.pipeline.analysis import AnalysisPlan, finish, write_tables
 from choicefit.pipeline.folders import StudyFolder
-from choicefit.report.results import Results
+from choicefit.results import Results
 from choicefit.stan.build import REGRESSION, program
 
 _Plan = AnalysisPlan[CooperationStudy]

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from choicefit.arrays import Floats
 from choicefit.cooperation.decisions import with_indices
 from choicefit.cooperation.schema import DESIGN, PAYOFFS, CooperationStudy
 from choicefit.cooperation.simulate import series
-from choicefit.stan.run import Floats
 
 _PREFIX = {"structure": "", "study": "new_lab_"}
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import optimize, special
 
+from choicefit.arrays import Floats
 from choicefit.cooperation.cells import Cells
-from choicefit.stan.run import Floats
 
 _NO_SHRINKAGE = 1e-10  # only settles terms that the training data cannot tell apart
 _PENALTIES = (_NO_SHRINKAGE, 1e-4, 1e-3, 3e-3, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0)

@@ -10,8 +10,8 @@ from choicefit.pipeline.analysis import AnalysisPlan
 from choicefit.report.document import Block, Chart, Report, Table
 from choicefit.report.grids import Grid, grid
 from choicefit.report.methods import WBIC_REFERENCE, software
-from choicefit.report.results import Results
 from choicefit.report.style import pages
+from choicefit.results import Results
 from choicefit.words import counted, listed
 
 _PAPER = "Nay JJ, Vorobeychik Y (2016). Predicting human cooperation. PLOS ONE 11(5), e0155656."

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from choicefit.arrays import Floats
 from choicefit.cooperation.schema import DESIGN, SWITCHES, CooperationStudy, predictors_in
 from choicefit.cooperation.simulate import series
 from choicefit.errors import StudyError
-from choicefit.stan.run import Floats
 
 _RESAMPLES = 1000
 

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from choicefit.arrays import Floats
 from choicefit.cooperation.cells import terms
 from choicefit.cooperation.fewa import Attractions
 from choicefit.cooperation.schema import PAYOFFS, GameModel, Simulation
-from choicefit.stan.run import Floats
 
 _PLAYERS_AT_ONCE = 500_000
 

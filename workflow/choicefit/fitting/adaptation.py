@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from choicefit.arrays import Floats
 from choicefit.fitting.density import Density, Scores
 from choicefit.fitting.partition import Partition, effective_size
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.proposal import Proposal, SobolReplicates
 from choicefit.fitting.scale import unbounded_quantiles
 from choicefit.fitting.shape import QUANTILE_LEVELS, Shape, moments
-from choicefit.stan.run import Floats
 
 _PARTS_PER_PEAK = 3
 _PRIOR_SHARE = 1 / 8  # covers the plateau where choices look random: light, but far from the mean

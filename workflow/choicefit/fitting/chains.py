@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from choicefit.arrays import Floats
 from choicefit.fitting.adaptation import Chart
 from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import Convergence
-from choicefit.stan.run import Floats, Output
+from choicefit.stan.run import Output
 from choicefit.study.schema import Effort
 
 _WARMUP = 30  # only the step size is left to adapt: the peak's shape stands in for the metric

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
+from choicefit.arrays import Floats, Mask
 from choicefit.stan.run import (
     FIXED_PARAMETERS,
-    Floats,
     Output,
     StanError,
     Variables,
@@ -74,7 +73,7 @@ class Scores:
     def log_density(self, power: float) -> Floats:
         return power * self.log_lik + self.log_prior
 
-    def subset(self, kept: NDArray[np.bool_]) -> "Scores":
+    def subset(self, kept: Mask) -> "Scores":
         return Scores(self.points[kept], self.log_lik[kept], self.log_prior[kept])
 
     @staticmethod

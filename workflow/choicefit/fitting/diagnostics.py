@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from arviz_stats.base.array import array_stats
 
+from choicefit.arrays import Floats
 from choicefit.fitting.records import Status
-from choicefit.stan.run import Floats
 
 _MAX_DIVERGENT_SHARE = 0.01
 

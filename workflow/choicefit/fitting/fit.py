@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from choicefit.arrays import Floats
 from choicefit.fitting.chains import Chains
 from choicefit.fitting.density import Density, wbic_power
 from choicefit.fitting.diagnostics import rhat
@@ -17,7 +18,7 @@ from choicefit.fitting.records import Checks, Fit, PosteriorFit, TemperedFit
 from choicefit.fitting.scale import constrained
 from choicefit.fitting.summaries import few_draws, summarise
 from choicefit.stan.play import replay
-from choicefit.stan.run import Floats, StanError
+from choicefit.stan.run import StanError
 from choicefit.study.priors import AnyPrior
 from choicefit.study.schema import Effort
 from choicefit.study.submodel import SubModel

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from choicefit.arrays import Floats
 from choicefit.fitting.adaptation import Chart
 from choicefit.fitting.density import Density, Scores
 from choicefit.fitting.diagnostics import Estimate, pareto_k
 from choicefit.fitting.partition import effective_size
 from choicefit.fitting.proposal import SobolReplicates
-from choicefit.stan.run import Floats
 
 _REPLICATES = 16
 _MOST_POINTS = 2**17

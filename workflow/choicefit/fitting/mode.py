@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from choicefit.arrays import Floats
 from choicefit.fitting.density import Density
 from choicefit.fitting.scale import reachable_bounds, unbounded_quantiles
-from choicefit.stan.run import Floats, StanError
+from choicefit.stan.run import StanError
 
 _NEAR_BOUND = 12.0
 _SCAN = np.arange(-20.0, 20.1)

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy import special
 
+from choicefit.arrays import Floats
 from choicefit.fitting.shape import moments
-from choicefit.stan.run import Floats
 
 _PRIOR_POINTS = 5  # how firmly a normal with few points keeps its fallback
 

@@ -11,9 +11,10 @@ from itertools import combinations
 import numpy as np
 from scipy.stats import qmc
 
+from choicefit.arrays import Floats
 from choicefit.fitting.density import Density, Scores
 from choicefit.fitting.scale import unbounded_quantiles
-from choicefit.stan.run import Floats, StanError
+from choicefit.stan.run import StanError
 from choicefit.study.priors import AnyPrior
 
 _STARTS_BY_DENSITY = 3

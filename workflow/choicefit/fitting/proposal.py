@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy.stats import qmc
 
+from choicefit.arrays import Floats
 from choicefit.fitting.shape import Shape
-from choicefit.stan.run import Floats
 
 _BITS = 30  # of SciPy's Sobol points
 _SLICES = 64  # shares are multiples of 1 / 64, so that every part gets its exact number of points

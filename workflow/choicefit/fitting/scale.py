@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy import special, stats
 
-from choicefit.stan.run import Floats
+from choicefit.arrays import Floats
 from choicefit.study import priors
 from choicefit.study.priors import AnyPrior
 

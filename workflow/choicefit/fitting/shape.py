@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from choicefit.stan.run import Floats
+from choicefit.arrays import Floats
 
 _KNEE = 2.25  # where the skew turns, squared; as in from_standard in stan/functions/peaks.stan
 _SCORES = np.linspace(-2.4, 2.4, 13)

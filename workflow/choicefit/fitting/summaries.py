@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
+from choicefit.arrays import Floats
 from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import pareto_k
 from choicefit.fitting.exploration import Exploration
 from choicefit.fitting.records import Summary
 from choicefit.fitting.scale import constrained
-from choicefit.stan.run import Floats
 
 _FEW_DRAWS = 100
 _MAX_PARETO_K = 0.7  # beyond it, a mean of draws does not settle; the squares' k is twice theirs

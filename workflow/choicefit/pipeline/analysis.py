@@ -16,9 +16,9 @@ from choicefit.fitting.records import Record
 from choicefit.pipeline.folders import StudyFolder
 from choicefit.pipeline.run import Run
 from choicefit.pipeline.versions import versions
-from choicefit.report.tables import write_table
 from choicefit.report.text import bullets, page, title, where_files_are
 from choicefit.study.common import NamedStudy
+from choicefit.tables import write_table
 from choicefit.trials.sources import checksum
 
 if TYPE_CHECKING:

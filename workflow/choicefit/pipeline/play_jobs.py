@@ -13,11 +13,11 @@ from choicefit.fitting.records import PosteriorFit
 from choicefit.pipeline.folders import TABLES, StudyFolder
 from choicefit.pipeline.plan import Plan, load_trials
 from choicefit.pipeline.stored import counted_people, stored_fit, write_tables
-from choicefit.report.results import Results
-from choicefit.report.tables import write_table
+from choicefit.results import Results
 from choicefit.simulation import demonstrator
 from choicefit.simulation.design import Design
 from choicefit.simulation.predictive import predictive_tables
+from choicefit.tables import write_table
 from choicefit.trials.layout import Layout
 
 

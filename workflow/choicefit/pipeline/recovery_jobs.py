@@ -13,9 +13,9 @@ from choicefit.pipeline.folders import StudyFolder
 from choicefit.pipeline.plan import Plan
 from choicefit.pipeline.play_jobs import designs
 from choicefit.pipeline.stored import stored_fit
-from choicefit.report.tables import write_table
 from choicefit.simulation import recovery_tables
 from choicefit.simulation.recovery import Pool
+from choicefit.tables import write_table
 
 
 def pools(folder: StudyFolder, plan: Plan) -> dict[str, Pool]:

@@ -5,8 +5,8 @@ from choicefit.pipeline.folders import StudyFolder
 from choicefit.pipeline.plan import Plan
 from choicefit.report.bandit import bandit_report
 from choicefit.report.document import write_report
-from choicefit.report.results import Results
 from choicefit.report.summary import summary
+from choicefit.results import Results
 
 
 def report_study(folder: StudyFolder) -> None:

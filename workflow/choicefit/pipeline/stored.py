@@ -10,8 +10,8 @@ from choicefit.errors import ChoicefitError
 from choicefit.fitting.records import Fit, TemperedFit
 from choicefit.pipeline.folders import STORE, StudyFolder
 from choicefit.pipeline.plan import Plan, Stage
-from choicefit.report.results import Results
-from choicefit.report.tables import write_table
+from choicefit.results import Results
+from choicefit.tables import write_table
 
 
 def stored_fit[Kind: Fit](key: str, kind: type[Kind]) -> Kind:

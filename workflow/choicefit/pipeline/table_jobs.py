@@ -16,7 +16,7 @@ from choicefit.pipeline.batches import posterior_models
 from choicefit.pipeline.folders import STORE, TABLES, StudyFolder
 from choicefit.pipeline.plan import Plan, Stage, load_trials
 from choicefit.pipeline.stored import comparison_of, counted_people, stored_fits, write_tables
-from choicefit.report.results import Results
+from choicefit.results import Results
 from choicefit.simulation.trial_values import trial_values_table
 from choicefit.trials.layout import Layout
 

@@ -6,7 +6,7 @@ from choicefit.pipeline.plan import Plan
 from choicefit.report import findings, fit_figures, grids, play_figures
 from choicefit.report.document import Block, Chart, Report, Table
 from choicefit.report.methods import methods
-from choicefit.report.results import Results
+from choicefit.results import Results
 
 _REMEDIES = {
     "error": "Mend what the message names, and run again.",

@@ -5,7 +5,7 @@ import pandas as pd
 from choicefit.comparison.caveats import CRITERION_NAMES
 from choicefit.comparison.fits import FAR_FROM_EVIDENCE
 from choicefit.report.grids import who
-from choicefit.report.results import Results
+from choicefit.results import Results
 from choicefit.simulation.behaviour import MEASURES
 from choicefit.study.schema import StudyFile
 from choicefit.words import counted, listed

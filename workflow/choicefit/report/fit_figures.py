@@ -11,7 +11,6 @@ from choicefit.comparison.caveats import CRITERION_NAMES
 from choicefit.comparison.comparison import SCORE_COLUMNS
 from choicefit.fitting.scale import quantiles
 from choicefit.report.grids import who
-from choicefit.report.results import Results
 from choicefit.report.style import (
     BLUE,
     COLOURS,
@@ -21,6 +20,7 @@ from choicefit.report.style import (
     panels,
     short,
 )
+from choicefit.results import Results
 from choicefit.study.submodel import SubModel
 
 MOST_MODELS = 32

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from choicefit.report.results import Results
+from choicefit.results import Results
 from choicefit.simulation.behaviour import MEASURES
 
 Grid = dict[str, list[str]]

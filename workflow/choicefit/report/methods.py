@@ -1,7 +1,7 @@
 """A methods paragraph from the settings that a study really used."""
 
 from choicefit.pipeline.plan import Plan
-from choicefit.report.results import Results
+from choicefit.results import Results
 from choicefit.study.learner import CHOICE_RULE, DELTA_RULE
 from choicefit.words import counted, listed
 

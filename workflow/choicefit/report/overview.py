@@ -4,9 +4,9 @@ from collections import Counter
 
 import numpy as np
 
+from choicefit.arrays import Floats
 from choicefit.pipeline.batches import Errand, Workload
 from choicefit.report.text import bullets, page, title
-from choicefit.stan.run import Floats
 from choicefit.study.labels import label_key
 from choicefit.study.learner import DELTA_RULE
 from choicefit.study.simulating import Payoffs
@@ -45,7 +45,7 @@ def _facts(workload: Workload) -> list[str]:
     low, high = rewards.min(), rewards.max()
     chosen = np.unique(np.concatenate([trials.choice for trials in everyone]))
     blocks = sum(int((trials.step == 1).sum()) for trials in everyone)
-    ids = list({dataset.identities.get(who, [who])[0]: None for who in dataset.participants})
+    ids = list({workload.plan.id_of(who): None for who in dataset.participants})
     each = "a person and condition" if dataset.identities else "a person"
     spellings = Counter(map(label_key, ids))
     alike = [who for who in ids if spellings[label_key(who)] > 1]

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from choicefit.comparison.caveats import CRITERION_NAMES
-from choicefit.report.results import Results
 from choicefit.report.style import BLUE, GREY, ORANGE, dots_and_box, panels, short
+from choicefit.results import Results
 from choicefit.simulation.behaviour import MEASURES
 from choicefit.study.schema import StudyFile
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from choicefit.comparison.caveats import CRITERION_NAMES
 from choicefit.report import findings, grids
-from choicefit.report.results import Results
 from choicefit.report.text import aligned, bullets, page, title, where_files_are, wrapped
+from choicefit.results import Results
 from choicefit.study.schema import StudyFile
 from choicefit.words import counted
 

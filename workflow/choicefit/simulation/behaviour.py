@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from choicefit.arrays import Floats, Mask
 from choicefit.simulation.design import Played
-from choicefit.stan.run import Floats
 
 MEASURES = {
     "mean_reward": "mean reward",
@@ -52,6 +51,6 @@ def learning_curves(played: Played) -> pd.DataFrame:
     return by_trial.groupby(level=0).mean().T
 
 
-def _share(events: NDArray[np.bool_], occasions: NDArray[np.bool_]) -> Floats:
+def _share(events: Mask, occasions: Mask) -> Floats:
     counts = occasions.sum(axis=1)
     return np.asarray((events & occasions).sum(axis=1) / np.where(counts, counts, np.nan))

@@ -8,12 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from choicefit.arrays import Floats, Ints
 from choicefit.files import digest
 from choicefit.stan.play import play
-from choicefit.stan.run import Floats
 from choicefit.study.schema import Task
 from choicefit.study.submodel import SubModel
-from choicefit.trials.cells import Ints
 from choicefit.trials.layout import Layout
 from choicefit.trials.trials import Trials
 

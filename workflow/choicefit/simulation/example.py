@@ -10,13 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from choicefit.report.tables import write_table
+from choicefit.arrays import Floats, Ints
 from choicefit.stan.play import play
-from choicefit.stan.run import Floats
 from choicefit.study.learner import DELTA_RULE
 from choicefit.study.simulating import Payoffs
 from choicefit.study.submodel import SubModel
-from choicefit.trials.cells import Ints
+from choicefit.tables import write_table
 from choicefit.trials.trials import Trials
 
 REWARD_UNIT = 100

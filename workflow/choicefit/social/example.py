@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from choicefit.report.tables import write_table
 from choicefit.simulation.example import simulated_play
+from choicefit.tables import write_table
 
 _LEAD, _EARLIEST_SWITCH, _TRIALS = 15, 16, 100
 _DEMONSTRATOR = {"alpha": 0.65, "beta": 16, "q_init": 1.1, "tau": 0.13, "alpha_f": 0.94}

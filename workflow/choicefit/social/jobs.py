@@ -4,7 +4,7 @@ import pandas as pd
 
 from choicefit.pipeline.analysis import AnalysisPlan, finish, write_tables
 from choicefit.pipeline.folders import StudyFolder
-from choicefit.report.results import Results
+from choicefit.results import Results
 from choicefit.social.schema import SocialStudy
 
 _Plan = AnalysisPlan[SocialStudy]

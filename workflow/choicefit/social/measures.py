@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
+from choicefit.arrays import Floats, Mask
 from choicefit.social.schema import Watching
-from choicefit.stan.run import Floats
 
 _SPAN = 0.75
 
@@ -84,7 +84,7 @@ class Pair:
         return counts / counts.sum()
 
 
-def _is_best(totals: Floats, counts: Floats) -> np.ndarray:
+def _is_best(totals: Floats, counts: Floats) -> Mask:
     means = np.divide(totals, counts, out=np.full(len(totals), -np.inf), where=counts > 0)
     return np.asarray((counts > 0) & np.isclose(means, means.max(), rtol=1e-12, atol=0))
 

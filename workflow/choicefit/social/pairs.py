@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from choicefit.arrays import Mask
 from choicefit.errors import DataError
 from choicefit.limits import MAX_PAIRS
 from choicefit.social.schema import SocialStudy
@@ -15,7 +16,7 @@ from choicefit.trials.cells import Cells, read_cells
 from choicefit.trials.groups import by_id, condition_names
 from choicefit.trials.problems import Problems, quoted
 from choicefit.trials.sources import trial_files
-from choicefit.trials.values import CellError, Mask, parse_column, parse_values
+from choicefit.trials.values import CellError, parse_column, parse_values
 from choicefit.words import listed
 
 

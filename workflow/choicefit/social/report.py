@@ -8,8 +8,8 @@ from choicefit.pipeline.analysis import AnalysisPlan
 from choicefit.report.document import Block, Chart, Report, Table
 from choicefit.report.grids import grid
 from choicefit.report.methods import PAPER_REFERENCE, software
-from choicefit.report.results import Results
 from choicefit.report.style import pages
+from choicefit.results import Results
 from choicefit.social import figures
 from choicefit.social.schema import SocialStudy
 from choicefit.social.tables import BENCHMARKS, by_condition

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
+from choicefit.arrays import Floats, Ints
 from choicefit.stan.build import program
-from choicefit.stan.run import FIXED_PARAMETERS, Floats, Output, Variables, run_stan
+from choicefit.stan.run import FIXED_PARAMETERS, Output, Variables, run_stan
 from choicefit.study.simulating import Payoffs
 from choicefit.study.submodel import SubModel
 from choicefit.trials.trials import Trials
@@ -29,7 +29,7 @@ def play(
     payoffs: Payoffs,
     reward_unit: float,
     seed: int,
-) -> tuple[NDArray[np.int32], Floats]:
+) -> tuple[Ints, Floats]:
     """Choices and rewards, by agent and trial. `means` is by trial and arm, in the data's units."""
     distinct, row = np.unique(np.nan_to_num(means), axis=0, return_inverse=True)
     outcomes = payoffs.outcomes if payoffs.noise == "bernoulli" else ()

@@ -11,11 +11,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from choicefit.arrays import Floats
 from choicefit.files import to_json
 
-Floats = NDArray[np.float64]
 Variables = Mapping[str, object]
 FIXED_PARAMETERS = ("sample", "num_samples=1", "num_warmup=0", "algorithm=fixed_param")
 _ONLY_CLIMB = (

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from choicefit.arrays import Floats
 from choicefit.errors import DataError
 from choicefit.study.labels import BLANKS, label_key, plain_text
 from choicefit.trials.cells import Cells
@@ -15,7 +16,7 @@ from choicefit.trials.groups import by_id
 from choicefit.trials.header import Wanted, header_key
 from choicefit.trials.plain_table import read_plain_table
 from choicefit.trials.problems import Problems
-from choicefit.trials.values import CellError, Floats, number_parser
+from choicefit.trials.values import CellError, number_parser
 
 _USUAL_NAMES = {
     "participant": "participant participantid subject subjectid subjid subj sub pid id",

@@ -8,8 +8,8 @@ from itertools import count
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from choicefit.arrays import Ints
 from choicefit.errors import DataError
 from choicefit.limits import MAX_PARTICIPANTS, MAX_TRIALS
 from choicefit.study.labels import BLANKS, plain_text
@@ -20,7 +20,6 @@ from choicefit.trials.header import Wanted, header_key
 from choicefit.trials.problems import Problems, quoted
 from choicefit.trials.sources import cells_from_file_name
 
-Ints = NDArray[np.int32]
 _NO_TRIALS = "has no trials"
 
 

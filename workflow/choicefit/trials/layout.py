@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from choicefit.trials.cells import Ints
+from choicefit.arrays import Floats, Ints
 
 ROW = np.dtype(
     [
@@ -29,7 +29,7 @@ class Layout:
     people: NDArray[np.str_]
     blocks: NDArray[np.str_]
     """Empty where the data have none."""
-    means: NDArray[np.float64]
+    means: Floats
     """Each distinct row of the arms' mean rewards, in the data's own units."""
 
     def in_order_of_play(self, who: str) -> NDArray[np.intp]:

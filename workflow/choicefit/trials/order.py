@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from choicefit.arrays import Ints
 from choicefit.trials.cells import Cells
 from choicefit.trials.problems import Problems, quoted
 from choicefit.trials.values import Values
@@ -54,7 +55,7 @@ def in_order_of_play(
     return rows[np.lexsort((trial, number))]
 
 
-def _are_together(labels: NDArray[np.int32]) -> bool:
+def _are_together(labels: Ints) -> bool:
     return int(np.count_nonzero(np.diff(labels))) + 1 == len(np.unique(labels))
 
 

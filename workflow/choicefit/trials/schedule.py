@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from choicefit.arrays import Floats
 from choicefit.errors import DataError
 from choicefit.study.labels import label_key, plain_text
 from choicefit.study.schema import Data, Task
@@ -26,7 +26,7 @@ class Schedule:
     origin: str
     varies_by: list[str]
     row_of: dict[tuple[str, ...], int]
-    means: NDArray[np.float64]
+    means: Floats
     """By row and arm. NaN where none is given."""
 
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
+
+from choicefit.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -12,15 +13,15 @@ class Trials:
 
     arms: int
     count_offset: float
-    step: NDArray[np.int32]
+    step: Ints
     """Counts from 1 wherever learning starts afresh."""
-    choice: NDArray[np.int32]
+    choice: Ints
     """From 1 to `arms`."""
-    reward: NDArray[np.float64]
+    reward: Floats
     """In model units."""
-    scored: NDArray[np.int32]
+    scored: Ints
     """0 on a forced trial, otherwise 1."""
-    offered: NDArray[np.int32] = field(default_factory=lambda: np.empty((0, 0), np.int32))
+    offered: Ints = field(default_factory=lambda: np.empty((0, 0), np.int32))
     """A row a trial: the arms on offer from the highest down, then zeros. Empty if all are."""
 
     @property

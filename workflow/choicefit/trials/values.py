@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from choicefit.arrays import Floats, Ints, Mask
 from choicefit.study.labels import BLANKS, label_key
 from choicefit.study.schema import Arms, Data
-from choicefit.trials.cells import Cells, Column, Ints
+from choicefit.trials.cells import Cells, Column
 from choicefit.trials.numbers import (
     AmbiguousNumberError,
     WrongMarkError,
@@ -18,9 +18,6 @@ from choicefit.trials.numbers import (
     parse_number,
 )
 from choicefit.trials.problems import Problems, quoted
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import orjson
 import pandas as pd
 
 from choicefit.errors import ChoicefitError
-from choicefit.report.tables import read_table
+from choicefit.tables import read_table
 
 if TYPE_CHECKING:
     import xarray
