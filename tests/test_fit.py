@@ -9,6 +9,7 @@ from scipy import optimize, special
 
 import oracle
 from choicefit.fitting import exploration, importance
+from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import Estimate
 from choicefit.fitting.fit import fit_posterior, fit_tempered
 from choicefit.study.schema import Effort
@@ -139,6 +140,14 @@ def test_short_chains_are_retried_and_then_marked(program):
     assert (failed.checks.status, failed.wbic, failed.map) == ("failed", None, {})
     assert tempered(program, draws=100, retries=0).checks.status == "marginal"
     assert tempered(program, draws=100, retries=4).checks.status == "ok"
+
+
+def test_ten_chains_come_back_in_the_order_of_their_starts(program):
+    method = ["sample", "num_chains=11", "num_samples=1", "num_warmup=0", "adapt", "engaged=0"]
+    method += ["algorithm=hmc", "engine=nuts", "max_depth=1", "stepsize=1e-9"]
+    starts = [{"z": [chain / 10, 0]} for chain in range(11)]
+    draws = Density(program, PERSON, PAPER["m1"]).sample(method, {}, 1, starts)["z"]
+    assert draws[:, 0, 0] == pytest.approx(np.arange(11) / 10, abs=1e-6)
 
 
 def test_unreliable_importance_sampling_falls_back_on_longer_chains(program, grid, monkeypatch):

@@ -86,7 +86,7 @@ def test_init_without_trials_writes_a_valid_study(here):
 def test_without_cmdstan_the_command_is_named(monkeypatch, tmp_path):
     monkeypatch.delenv("CMDSTAN")
     monkeypatch.setenv("HOME", str(tmp_path))
-    with pytest.raises(ChoicefitError, match=r"-m cmdstanpy.install_cmdstan --version 2\.39\.0"):
+    with pytest.raises(ChoicefitError, match=r"install_cmdstan\(version='2\.39\.0'\)"):
         cmdstan.cmdstan_home.__wrapped__()
 
 

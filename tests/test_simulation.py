@@ -236,7 +236,8 @@ def test_an_agent_unlike_anyone_is_named(centres, agent, words):
 def test_predictive_checks_pass_the_true_model_and_catch_a_wrong_one(here):
     simulated_table([f"p{n}" for n in range(8)], n_trials=60).to_csv("trials.csv")
     for model, is_outside in [(PLAIN, False), ({"name": "chance", "learner": "random"}, True)]:
-        run(here, "predictive_checks", models=[model], task__payoffs=PAYOFFS)
+        shown = run(here, "predictive_checks", models=[model], task__payoffs=PAYOFFS).stdout
+        assert ("but it mispredicts" in shown) == is_outside
         checks = table(here, "predictive_checks").set_index("measure")
         assert checks.outside[["mean_reward", "switch_rate"]].tolist() == [is_outside] * 2
     assert checks.predicted[["mean_reward", "switch_rate"]].tolist() == pytest.approx(

@@ -10,6 +10,8 @@ from choicefit.simulation.behaviour import MEASURES
 from choicefit.study.schema import StudyFile
 from choicefit.words import counted, listed
 
+_MANY = 0.2  # of people outside their own 95% interval
+
 
 def answer(results: Results, criterion: str) -> str:
     table = results["model_comparison"].sort_values("rank", kind="stable")
@@ -22,7 +24,7 @@ def answer(results: Results, criterion: str) -> str:
     error = "" if pd.isna(second[f"{gap}_se"]) else f" (standard error {second[f'{gap}_se']:.1f})"
     text = (
         f"For {people}, {best['model']} wins by {CRITERION_NAMES[criterion]}, "
-        f"{second[gap]:.1f} nats ahead of {second['model']}{error}."
+        f"{second[gap]:.1f} nats ahead of the next, {second['model']}{error}."
     )
     if pd.isna(best["pxp"]):
         return text
@@ -60,6 +62,13 @@ def doubts(results: Results) -> list[str]:
         found.append(
             f"Under {results.winner}, the prior alone decides the MAP of {listed(counts)}."
         )
+    if results.has("predictive_checks"):
+        checks = results["predictive_checks"]
+        for row in checks[checks["n_outside"] > 1 + _MANY * checks["n_participants"]].itertuples():
+            found.append(
+                f"{results.winner} is the best of these models, but it mispredicts "
+                f"{MEASURES[row.measure]} in {row.n_outside:,} of its {row.n_participants:,} fits."
+            )
     return found
 
 

@@ -80,8 +80,9 @@ def _models(plan: Plan) -> str:
             stated.setdefault(("Values when not free", f"{parameter} = {source}"), []).append(name)
     text = (
         f"We compared {counted(len(models), 'model')} of a task with {len(task.arms):,} arms, "
-        f"based on {', '.join(learners)}. Rewards were divided by {task.reward_unit:g}."
+        f"based on {', '.join(learners)}."
     )
+    text += f" Rewards were divided by {task.reward_unit:g}." * (task.reward_unit != 1)
     if plan.study.data:
         text += " Only the arms on offer entered the softmax." * bool(
             plan.study.data.columns.offered

@@ -53,7 +53,7 @@ def panels(
 
 def label_powers_of_ten(axis: Any, lowest: float, highest: float) -> None:
     """For an axis that shows log10 of its quantity."""
-    steps = (1, 2, 5) if highest - lowest < 1.5 else (1,)
+    steps = (1, 2, 5) if highest - lowest < 1.5 else (1, 3) if highest - lowest < 2.5 else (1,)
     decades = range(math.floor(lowest), math.ceil(highest) + 1, 1 + int(highest - lowest) // 5)
     values = [step * 10.0**decade for decade in decades for step in steps]
     values = [value for value in values if lowest <= math.log10(value) <= highest]

@@ -20,11 +20,12 @@ def cmdstan_home() -> Path:
     built = [home for home in homes if (home / "bin/stanc").exists()]
     if not built or _numbers(home := max(built, key=_numbers)) < _OLDEST:
         version = ".".join(map(str, _OLDEST))
+        install = f"import cmdstanpy; cmdstanpy.install_cmdstan(version='{version}.0')"
         raise ChoicefitError(
             f"CmdStan {version} or later was not found{f' at $CMDSTAN, {stated}' * bool(stated)}. "
             "Activate the conda environment that has it or, given make and a C++ compiler, "
             "install it:\n"
-            f"  {shlex.quote(sys.executable)} -m cmdstanpy.install_cmdstan --version {version}.0"
+            f'  {shlex.quote(sys.executable)} -c "{install}"'
         )
     return home
 

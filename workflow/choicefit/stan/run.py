@@ -110,7 +110,8 @@ def _run(
         )
         if process.returncode < 0:
             raise OSError(f"Stan was stopped by signal {-process.returncode}.")
-        return process, [path.read_text() for path in sorted(folder.glob(wanted))]
+        paths = sorted(folder.glob(wanted), key=lambda path: (len(path.name), path))  # 9 before 10
+        return process, [path.read_text() for path in paths]
 
 
 def _last_words(process: subprocess.CompletedProcess[bytes]) -> str:
