@@ -64,11 +64,10 @@ def _init(arguments: list[str]) -> None:
 
     from choicefit.starter.study_file import write_study_file
 
-    print(
-        write_study_file(
-            options.configfile, options.data, options.reset_between_blocks, options.encoding
-        )
+    words = write_study_file(
+        options.configfile, options.data, options.reset_between_blocks, options.encoding
     )
+    sys.stdout.buffer.write(f"{words}\n".encode())  # as the summary is, whatever the locale
 
 
 def _snakemake(arguments: list[str]) -> None:

@@ -48,7 +48,7 @@ def _text_table(path: Path, encoding: str, wanted: Wanted) -> Table:
     lines = _lines(path, encoding)
     top = list(islice(lines, ROWS_ABOVE_HEADER + 1))
     if not top:
-        raise DataError(f"{path} is empty. Remove it from data.path.")
+        raise DataError(f"{path} is empty. Remove it from the study file.")
     (at, separator), _ = wanted.best_row(
         ((at, separator), next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
         for at, line in enumerate(top)
