@@ -67,6 +67,7 @@ def _costs(folder: Path, size: Size, seed: int) -> dict[str, object]:
     costs["check"] = run_study(folder, "check")
     _copy_first_persons_fits(folder)
     costs["a run, less its fits"] = run_study(folder)
+    again = run_study(folder)
     for step in (
         "compare_models",
         "estimate_parameters",
@@ -76,7 +77,7 @@ def _costs(folder: Path, size: Size, seed: int) -> dict[str, object]:
     ):
         costs[f"of which {step}"] = timed(folder, [*_STEP, step, _RESULTS])
     costs["report.html"] = f"{(folder / _RESULTS / 'report.html').stat().st_size / 1e6:.1f} MB"
-    costs["a finished run again"] = run_study(folder)
+    costs["a finished run again"] = again
     costs["load every table"] = timed(folder, _LOAD)
     costs["prune"] = run_study(folder, "prune")
     costs["init"] = timed(
@@ -189,7 +190,7 @@ def others(folder: Path, seed: int) -> Iterator[str]:
         "rules",
     ]
     yield (
-        f"Their dry run for Slurm: {run_study(big, *cluster, cores=100)}, "
+        f"Their dry run for Slurm: {run_study(big, *cluster, cores=1)}, "
         f"{len(list(big.glob(f'{_RESULTS}/.work/*-*.json')))} jobs"
     )
 

@@ -1,9 +1,7 @@
 """Run choicefit as a user does, on simulated people, and see what it costs."""
 
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,15 +58,22 @@ def run_study(
     return timed(folder, [*tool, *arguments, "--cores", str(cores), "--configfile", "study.yaml"])
 
 
+# A child starts with its parent's peak of memory, so a small process stands in between.
+_GO_BETWEEN = """
+import os, subprocess, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=sys.stderr).pid, 0)
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - started, usage.ru_maxrss / 1024)
+sys.exit(bool(status))
+"""
+
+
 def timed(folder: Path, command: Sequence[str]) -> Cost:
-    started = time.perf_counter()
-    with (folder / "log.txt").open("w") as log:
-        process = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit((folder / "log.txt").read_text())
-    wall = time.perf_counter() - started
-    return Cost(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024)
+    arguments = [sys.executable, "-c", _GO_BETWEEN, *command]
+    done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return Cost(*map(float, done.stdout.split()))
 
 
 def wbic(folder: Path, study: str = "simulated_example") -> pd.Series:

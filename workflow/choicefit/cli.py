@@ -5,6 +5,7 @@ It starts Snakemake, after catching the slips that Snakemake would meet with a t
 
 import argparse
 import codecs
+import gc
 import sys
 from pathlib import Path
 
@@ -71,6 +72,8 @@ def _init(arguments: list[str]) -> None:
 
 
 def _snakemake(arguments: list[str]) -> None:
+    gc.set_threshold(50_000)  # as in __main__
+
     from snakemake.cli import main as snakemake
 
     from choicefit.study.load import only_study_file, read_keys

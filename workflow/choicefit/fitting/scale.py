@@ -4,7 +4,7 @@ import math
 from functools import cache
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from choicefit.arrays import Floats
 from choicefit.study import priors
@@ -41,21 +41,22 @@ def unbounded_quantiles(prior: AnyPrior, probabilities: tuple[float, ...]) -> Fl
 
 
 def quantiles(prior: AnyPrior, probabilities: Floats) -> Floats:
+    """Without scipy.stats, whose import would be a fifth of the time of a report."""
     match prior:
         case priors.Beta():
-            theta = stats.beta.ppf(probabilities, prior.a, prior.b)
+            theta = special.betaincinv(prior.a, prior.b, probabilities)
         case priors.Gamma():
-            theta = stats.gamma.ppf(probabilities, prior.shape) / prior.rate
+            theta = special.gammaincinv(prior.shape, probabilities) / prior.rate
         case priors.Normal():
-            theta = stats.norm.ppf(probabilities, prior.mean, prior.sd)
+            theta = special.ndtri(probabilities) * prior.sd + prior.mean
         case priors.HalfNormal():
-            theta = stats.halfnorm.ppf(probabilities) * prior.scale
+            theta = special.ndtri((1 + probabilities) / 2) * prior.scale
         case priors.HalfCauchy():
-            theta = stats.halfcauchy.ppf(probabilities) * prior.scale
+            theta = np.tan(np.pi / 2 * probabilities) * prior.scale
         case priors.LogNormal():
-            theta = np.exp(stats.norm.ppf(probabilities, prior.mu, prior.sigma))
+            theta = np.exp(special.ndtri(probabilities) * prior.sigma + prior.mu)
         case priors.Exponential():
-            theta = stats.expon.ppf(probabilities) / prior.rate
+            theta = -np.log1p(-probabilities) / prior.rate
         case priors.Uniform():
             theta = prior.lower + probabilities * (prior.upper - prior.lower)
     return np.asarray(theta)

@@ -80,6 +80,8 @@ class Host:
     def _pass_on_the_request(self) -> None:
         """Snakemake settles these only after it has read the Snakefile."""
         resources, is_cluster = self._workflow.resource_settings, self._workflow.non_local_exec
+        if self._workflow.dryrun:  # which hides the executor, but not a cluster's --jobs
+            is_cluster = (resources.nodes or 0) > (resources.cores or 1)
         workers = (resources.nodes if is_cluster else resources.cores) or 1
         self.run.machine = Machine(min(workers, _MOST_WORKERS), is_cluster)
         self.run.targets = self._workflow.dag_settings.targets
