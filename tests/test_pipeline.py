@@ -37,7 +37,7 @@ def test_a_small_study(small):
     assert (estimates["median"].notna() == (estimates.model == sums.idxmin())).all()
     for words in ("SIMULATED", f"Winner by WBIC: {sums.idxmin()}", "Demonstrator", "results/small"):
         assert words in done.stdout
-    assert "rule" not in done.stderr
+    assert "jobid" not in done.stderr  # Snakemake's account of each job
 
     record = json.loads((small / "results/small/record.json").read_text())
     checksum = hashlib.sha256((small / "trials.csv").read_bytes()).hexdigest()
