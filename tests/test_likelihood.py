@@ -29,7 +29,7 @@ def own_scale(model, points):
 @settings(max_examples=200)
 @given(
     seed=st.integers(0, 2**32),
-    arms=st.integers(2, 30),
+    arms=st.one_of(st.just(2), st.integers(2, 30)),
     n=st.integers(3, 70),
     model=st.sampled_from(list(PAPER.values())),
     offset=st.sampled_from([1, 0.01, 3]),

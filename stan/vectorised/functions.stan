@@ -164,3 +164,5 @@ int entry_count(int arms, array[] int step, array[] int choice, array[] int scor
 int lag_index(int now, int last_visit) {
   return max(now - last_visit, 1);
 }
+
+#include vectorised/two_arms.stan

@@ -82,3 +82,15 @@ vector[sum(scored)] chosen_bonus = entry_bonus[chosen_entry];
 array[n_gaps] int gaps = distinct_gaps[1:n_gaps];
 vector[max(lag)] lags = linspaced_vector(max(lag), 0, max(lag) - 1);
 vector[G] ones = ones_vector(G);
+
+// For two_armed_log_lik. A block's first trial has one entry, which then stands for both arms.
+int is_two_armed = arms == 2 && is_linear && !perseverates && !lapses;
+array[is_two_armed ? sum(scored) : 0] int other_entry;
+for (row in 1:size(other_entry)) {
+  other_entry[row] = group_start[row] + group_start[row + 1] - 1 - chosen_entry[row];
+}
+array[size(chosen_entry)] int chosen_lag = lag[chosen_entry];
+array[size(other_entry)] int other_visit = visit[other_entry];
+array[size(other_entry)] int other_lag = lag[other_entry];
+vector[size(other_entry)] bonus_lead = entry_bonus[other_entry] - head(chosen_bonus, size(other_entry));
+real top_lead = is_two_armed ? max(bonus_lead) : 0;

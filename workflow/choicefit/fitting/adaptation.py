@@ -47,7 +47,7 @@ def chart_peaks(
     rounds: list[Scores] = []
     while True:
         unit = SobolReplicates(density.dimensions + 1, 1, rng).take(pilot)
-        rounds.append(density.score(proposals[-1].points(unit)))
+        rounds.append(density.score(proposals[-1].points(unit), is_rough=True))
         pool = Scores.joined(rounds)
         log_proposal = np.logaddexp.reduce([each.log_density(pool.points) for each in proposals])
         weights = special.softmax(pool.log_density(power) - log_proposal)

@@ -13,7 +13,8 @@ from choicefit.stan.run import Output
 from choicefit.study.schema import Effort
 
 _WARMUP = 30  # only the step size is left to adapt: the peak's shape stands in for the metric
-_ACCEPTANCE_BY_TRY = (0.65, 0.8, 0.9, 0.95, 0.99)
+# Stan's own gamma swings the step size so widely that a short warm-up ends far below its aim.
+_ADAPTATION_BY_TRY = ("delta=0.75 gamma=0.15", "delta=0.8", "delta=0.9", "delta=0.95", "delta=0.99")
 _MOST_CONTINUATIONS = 2  # after that, the steps are likelier at fault than the length
 _NUTS = ("algorithm=hmc", "engine=nuts", "max_depth=8", "metric=unit_e")
 
@@ -63,10 +64,10 @@ def run_chains(
     seed = int(rng.integers(2**31))
     if retry <= _MOST_CONTINUATIONS and earlier and earlier.convergence.needs_only_more_draws:
         return _continued(density, earlier.output, aim, seed)
-    acceptance = _ACCEPTANCE_BY_TRY[min(retry, len(_ACCEPTANCE_BY_TRY) - 1)]
+    adaptation = _ADAPTATION_BY_TRY[min(retry, len(_ADAPTATION_BY_TRY) - 1)].split()
     method = [
         *("sample", f"num_chains={effort.chains}", f"num_samples={effort.draws * 2**retry}"),
-        *(f"num_warmup={_WARMUP * 2**retry}", "adapt", f"delta={acceptance}", *_NUTS),
+        *(f"num_warmup={_WARMUP * 2**retry}", "adapt", *adaptation, *_NUTS),
     ]
     return Chains(density.sample(method, aim, seed))
 

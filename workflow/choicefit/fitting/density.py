@@ -102,13 +102,13 @@ class Density:
             **{name: [] for name in _EMPTY_UNLESS_SAMPLING},
         }
 
-    def score(self, points: Floats, *, unbounded: bool = True) -> Scores:
+    def score(self, points: Floats, *, unbounded: bool = True, is_rough: bool = False) -> Scores:
         """A point whose parameters overflow has no density."""
         parts = []
         for start in range(0, len(points), _POINTS_PER_RUN):
             part = points[start : start + _POINTS_PER_RUN]
             data = {"n_points": len(part), "points": part.ravel(), "unbounded": int(unbounded)}
-            output = run_stan(self.program, FIXED_PARAMETERS, self._data | data)
+            output = run_stan(self.program, FIXED_PARAMETERS, self._data | data, is_rough=is_rough)
             values = np.array([output["l"][0, 0], output["p"][0, 0]])
             parts.append(Scores(part, *np.where(np.isfinite(values), values, -np.inf)))
         return Scores.joined(parts)
@@ -137,4 +137,6 @@ class Density:
     def sample(
         self, method: list[str], aim: Variables, seed: int, starts: Sequence[Variables] = ()
     ) -> Output:
-        return run_stan(self.program, method, {**self._data, **aim}, seed=seed, starts=starts)
+        return run_stan(
+            self.program, method, {**self._data, **aim}, seed=seed, starts=starts, is_rough=True
+        )

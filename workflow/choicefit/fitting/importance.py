@@ -62,7 +62,7 @@ def _doublings(
     log_weights = np.empty(0)
     while True:
         unit = sobol.take((len(log_weights) or points) // _REPLICATES)
-        parts.append(new := density.score(chart.proposal.points(unit)))
+        parts.append(new := density.score(chart.proposal.points(unit), is_rough=True))
         new_log_weights = new.log_density(chart.power) - chart.proposal.log_density(new.points)
         log_weights = np.concatenate([log_weights, new_log_weights])
         yield len(log_weights), _weighing(chart, Scores.joined(parts), log_weights)

@@ -50,7 +50,7 @@ class Landscape:
 
 
 def find_peaks(density: Density, power: float, rng: np.random.Generator) -> Landscape:
-    survey = density.score(_survey_points(density.priors, rng))
+    survey = density.score(_survey_points(density.priors, rng), is_rough=True)
     starts = [
         *_best_apart(survey, survey.log_density(1), _STARTS_BY_DENSITY),
         *_best_apart(survey, survey.log_lik, _STARTS_BY_LIKELIHOOD),

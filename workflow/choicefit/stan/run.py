@@ -49,9 +49,13 @@ def run_stan(
     *,
     seed: int = 1,
     starts: Sequence[Variables] = (),
+    is_rough: bool = False,
 ) -> Output:
-    """`starts` has one entry a chain. Without it, each parameter starts between -2 and 2."""
-    process, texts = _run(program, method, data, seed, starts, "out*.csv")
+    """`starts` has one entry a chain. Without it, each parameter starts between -2 and 2.
+
+    Writing numbers is a tenth of a run, so an average over many takes them rough, to 9 figures.
+    """
+    process, texts = _run(program, method, data, seed, starts, "out*.csv", is_rough)
     if not texts:
         raise OSError(f"Stan could not start: {_last_words(process)}")
     # Stan does not notice that a write has failed.
@@ -76,7 +80,7 @@ def climb_together(program: Path, data: Variables, starts: Sequence[Variables]) 
     many starts in one run. Its log of the iterates is read, and its draws are ignored.
     """
     method = ["pathfinder", f"num_paths={len(starts)}", *_ONLY_CLIMB]
-    process, logs = _run(program, method, data, 1, starts, "out*.json")
+    process, logs = _run(program, method, data, 1, starts, "out*.json", is_rough=True)
     if (
         process.returncode
         or len(logs) < len(starts)
@@ -94,6 +98,7 @@ def _run(
     seed: int,
     starts: Sequence[Variables],
     wanted: str,
+    is_rough: bool,
 ) -> tuple[subprocess.CompletedProcess[bytes], list[str]]:
     """With the text of each output file that matches `wanted`."""
     with tempfile.TemporaryDirectory(prefix="choicefit-") as scratch:
@@ -104,7 +109,7 @@ def _run(
             (folder / f"start{chain}.json").write_bytes(to_json(start))
         if starts:
             command.append("init=" + ",".join(f"start{at}.json" for at in range(len(starts))))
-        command += ["output", "file=out.csv", "sig_figs=14", "refresh=0"]
+        command += ["output", "file=out.csv", f"sig_figs={9 if is_rough else 14}", "refresh=0"]
         process = subprocess.run(
             command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
         )
