@@ -12,6 +12,7 @@ from choicefit.fitting import exploration, importance
 from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import Estimate
 from choicefit.fitting.fit import fit_posterior, fit_tempered
+from choicefit.fitting.peaks import find_peaks
 from choicefit.study.schema import Effort
 from choicefit.study.submodel import SubModel
 from helpers import MEANS, PAPER, TYPICAL, one_block
@@ -87,6 +88,28 @@ def test_two_peaks_are_weighted_by_their_mass(program):
     assert fit.wbic == pytest.approx(grid.mean_loss(power), abs=0.3)
     assert fit.wbic_mcmc == pytest.approx(grid.mean_loss(power), abs=1.5)
     assert fit.neg_log_evidence == pytest.approx(grid.neg_log_evidence(), abs=0.1)
+
+
+def test_a_third_peak_is_found_on_every_seed(program):
+    """Someone who leaves an arm for good may be guessing, learning slowly, or never forgetting."""
+    reward = np.r_[0.43, -0.05, np.random.default_rng(3).normal(0.31, 0.2, 98).round(2)]
+    person, model = one_block([1, 2] + [1] * 98, reward, arms=2), PAPER["m8"]
+    power, is_rate = 1 / math.log(100), np.array(["alpha" in name for name in model.free])
+
+    def loss(u):
+        values = np.where(is_rate, special.expit(u), np.exp(u))
+        theta = dict(zip(model.free, values, strict=True))
+        log_prior = sum(oracle.distribution(p).logpdf(theta[n]) for n, p in model.priors.items())
+        log_jacobian = np.log(values * np.where(is_rate, 1 - values, 1)).sum()
+        return -power * oracle.log_lik(theta, person.choice, reward, 2) - log_prior - log_jacobian
+
+    never_forgets = optimize.minimize(loss, [2, 2, -0.5, -4, 6]).x
+    assert special.expit(never_forgets[-1]) > 0.99
+    density = Density(program, person, model)
+    for seed in range(8):
+        peaks = find_peaks(density, power, np.random.default_rng(seed)).tempered
+        assert len(peaks) == 3
+        assert any(np.abs(peak.centre - never_forgets).max() < 0.05 for peak in peaks)
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,8 @@ from choicefit.study.priors import AnyPrior
 
 _STARTS_BY_DENSITY = 3
 _STARTS_BY_LIKELIHOOD = 5
+_STARTS_IF_STRAINED = 16
+_BULK = (1e-3, 1 - 1e-3)
 _STEP = 1e-3
 _NEGLIGIBLE = 20.0  # nats of mass below the best peak; Laplace's estimate is off by a few
 
@@ -59,6 +61,11 @@ def find_peaks(density: Density, power: float, rng: np.random.Generator) -> Land
     starts = _best_apart(survey, survey.log_density(power), _STARTS_BY_DENSITY)
     tempered = _summits(density, power, [*summits, *starts])
     summits = _summits(density, 1, tempered, known=summits)
+    if _is_strained(density.priors, tempered, summits):
+        starts = _further_starts(density.priors, survey, power, tempered)
+        tempered = _summits(density, power, starts, known=tempered)
+        starts = _further_starts(density.priors, survey, 1, summits)
+        summits = _summits(density, 1, [*tempered, *starts], known=summits)
     return _landscape(density, power, tempered, summits)
 
 
@@ -86,11 +93,15 @@ def _landscape(
 def _survey_points(priors: list[AnyPrior], rng: np.random.Generator) -> Floats:
     """Half lie evenly over the priors' bulk, and half reach far beyond it."""
     unit = qmc.Sobol(len(priors), rng=rng).random_base2(_survey_power(len(priors)))
-    lower, upper = np.array([unbounded_quantiles(p, (1e-3, 1 - 1e-3)) for p in priors]).T
-    below, above = np.array([_reach(prior) for prior in priors]).T
-    near, far = np.split(unit, 2)
-    far_lower, far_upper = lower - below, upper + above
-    return np.vstack([lower + near * (upper - lower), far_lower + far * (far_upper - far_lower)])
+    boxes = zip((_box(priors, 0), _box(priors, 1)), np.split(unit, 2), strict=True)
+    return np.vstack([lower + half * (upper - lower) for (lower, upper), half in boxes])
+
+
+def _box(priors: list[AnyPrior], share_of_reach: float) -> Floats:
+    """The lower and upper corners of the priors' bulk, widened."""
+    bulk = np.array([unbounded_quantiles(prior, _BULK) for prior in priors])
+    reach = np.array([_reach(prior) for prior in priors])
+    return np.asarray((bulk + share_of_reach * reach * [-1, 1]).T)
 
 
 def _survey_power(dimensions: int) -> int:
@@ -102,6 +113,27 @@ def _reach(prior: AnyPrior) -> tuple[float, float]:
     if prior.dist == "normal":
         return 10 * prior.sd, 10 * prior.sd
     return 5, 5 if math.isfinite(prior.support[1]) else 2.5
+
+
+def _is_strained(priors: list[AnyPrior], tempered: list[Floats], summits: list[Floats]) -> bool:
+    """Choices that pull against the priors can often be explained in several ways."""
+    lower, upper = _box(priors, 0)
+    found = np.array(tempered + summits)
+    return len(found) > 2 or bool(((found < lower) | (found > upper)).any())
+
+
+def _further_starts(
+    priors: list[AnyPrior], survey: Scores, power: float, summits: list[Floats]
+) -> list[Floats]:
+    """Deeper into the survey, the priors' middle, and summits with one parameter at an extreme."""
+    is_moved = np.eye(len(priors), dtype=bool)
+    corners = _box(priors, 0.5)
+    return [
+        *_best_apart(survey, survey.log_density(power), _STARTS_IF_STRAINED),
+        *_best_apart(survey, survey.log_lik, _STARTS_IF_STRAINED),
+        _box(priors, 0).mean(axis=0),
+        *np.vstack([np.where(is_moved, end, summit) for summit in summits[:3] for end in corners]),
+    ]
 
 
 def _best_apart(survey: Scores, merit: Floats, count: int) -> list[Floats]:
