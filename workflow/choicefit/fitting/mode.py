@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from choicefit.arrays import Floats
+from choicefit.arrays import Floats, moved
 from choicefit.fitting.density import Density
 from choicefit.fitting.scale import reachable_bounds, unbounded_quantiles
 from choicefit.stan.run import StanError
@@ -36,14 +36,14 @@ def find_mode(density: Density, summits: list[Floats]) -> Mode | None:
     """
     ends = [(at, end) for at, prior in enumerate(density.priors) for end in reachable_bounds(prior)]
     near_ends = [(axis, math.copysign(_NEAR_BOUND, end)) for axis, end in ends]
-    starts = summits + [_moved(summit, *end) for summit in summits for end in near_ends]
+    starts = summits + [moved(summit, *end) for summit in summits for end in near_ends]
     best = _highest(density, starts, Mode(summits[0], -math.inf))
     scan = [(axis, u) for axis in range(density.dimensions) for u in _SCAN]
     bulk = [unbounded_quantiles(prior, _BULK) for prior in density.priors]
     scan += [(axis, u) for axis, quantiles in enumerate(bulk) for u in quantiles]
     for _ in range(_MOST_ROUNDS):
         to_ends = [(axis, end) for axis, end in ends if abs(best.point[axis]) != abs(end)]
-        points = np.array([_moved(best.point, *move) for move in to_ends + scan])
+        points = np.array([moved(best.point, *move) for move in to_ends + scan])
         scores = density.score(points, unbounded=False)
         heights = scores.log_density(1)
         # A bound wins a tie, so that a mode at tau = 0 is reported as 0 and not as 1e-9.
@@ -57,12 +57,6 @@ def find_mode(density: Density, summits: list[Floats]) -> Mode | None:
             return replace(best, flat_axes=tuple(np.flatnonzero(is_flat).tolist()))
         best = _highest(density, [points[at]], Mode(points[at], heights[at]))
     return None
-
-
-def _moved(point: Floats, axis: int, value: float) -> Floats:
-    moved = point.copy()
-    moved[axis] = value
-    return moved
 
 
 def _highest(density: Density, starts: list[Floats], best: Mode) -> Mode:

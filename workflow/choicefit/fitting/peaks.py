@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 from scipy.stats import qmc
 
-from choicefit.arrays import Floats
+from choicefit.arrays import Floats, moved
 from choicefit.fitting.density import Density, Scores
 from choicefit.fitting.scale import unbounded_quantiles
 from choicefit.stan.run import StanError
@@ -126,13 +126,12 @@ def _further_starts(
     priors: list[AnyPrior], survey: Scores, power: float, summits: list[Floats]
 ) -> list[Floats]:
     """Deeper into the survey, the priors' middle, and summits with one parameter at an extreme."""
-    is_moved = np.eye(len(priors), dtype=bool)
-    corners = _box(priors, 0.5)
+    extremes = [end for corner in _box(priors, 0.5) for end in enumerate(corner)]
     return [
         *_best_apart(survey, survey.log_density(power), _STARTS_IF_STRAINED),
         *_best_apart(survey, survey.log_lik, _STARTS_IF_STRAINED),
         _box(priors, 0).mean(axis=0),
-        *np.vstack([np.where(is_moved, end, summit) for summit in summits[:3] for end in corners]),
+        *(moved(summit, *end) for summit in summits[:3] for end in extremes),
     ]
 
 
