@@ -1,29 +1,33 @@
+import signal
 import sys
 
+# Until the first job there is nothing to tidy, so Ctrl-C need not end in a traceback.
+signal.signal(signal.SIGINT, signal.SIG_DFL)
 sys.path.insert(0, f"{workflow.basedir}/workflow")
 
-from choicefit.pipeline.host import COMMAND, Host, batch_megabytes, batch_minutes
+from choicefit.pipeline.host import COMMAND, JOB, TARGETS, Host
 
 HOST = Host(workflow)
-RUN = HOST.run
-STUDY = RUN.folder
 
 
 onstart:
     HOST.start()
 
 
+onsuccess:
+    HOST.finish()
+
+
+onerror:
+    HOST.explain_failure()
+
+
 rule all:
     """Run the study, and show its summary."""
     input:
-        HOST.once_prepared(RUN.reported),
-        RUN.documents,
-        STUDY.figures,
+        HOST.every_job,
     localrule: True
-    shell:
-        "cat {STUDY.summary:q}"
 
 
-for stage in (*RUN.rules, "report", "tools"):
-
-    include: f"workflow/rules/{stage}.smk"
+include: "workflow/rules/study.smk"
+include: "workflow/rules/tools.smk"

@@ -1,3 +1,4 @@
+# ./run also holds these to the exact versions in conda.lock.
 name: choicefit
 channels:
   - conda-forge
@@ -7,39 +8,4 @@ dependencies:
   - cmdstan=2.39
   - pip
   - pip:
-      - snakemake>=9.27,<10
-      - cmdstanpy>=1.3,<2
-      - arviz-stats[xarray]>=1.3,<2
-      - numpy>=2.2,<3
-      - scipy>=1.15,<2
-      - pandas>=3,<4
-      - pydantic>=2.11,<3
-      - pyyaml>=6
-      - orjson>=3.10
-      - pooch>=1.8
-      - python-calamine>=0.12
-      - pyarrow>=17
-      - h5netcdf[h5py]>=1.6
-      - filelock>=3.16
-      - psutil>=6
-      - tqdm>=4.66
-      - matplotlib>=3.10
-      - pillow>=10
-      - jinja2>=3.1
-      - statsmodels>=0.14.5
-      - formulaic>=1.2,<2
-      - rdata>=1.0,<2
-      - snakemake-executor-plugin-slurm>=2.8,<3
-      # For tests and lint
-      - pytest>=8
-      - pytest-xdist>=3.6
-      - hypothesis>=6.100
-      - openpyxl>=3.1
-      - selenium>=4.30
-      - hatchling>=1.27
-      - ruff>=0.17,<0.18
-      - snakefmt>=2.1,<2.2
-      - mypy>=2.5,<2.6
-      - types-psutil
-      - types-PyYAML
-      - types-tqdm
+      - -r requirements.lock

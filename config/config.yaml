@@ -1,5 +1,5 @@
 # The default study: the paper's eight sub-models on 91 SIMULATED people.
-# To fit your own data, copy this file, edit it, and pass it with --configfile.
+# To fit your own data, copy this file, change its name and data, and pass it with --configfile.
 # docs/study-file.md lists every key.
 name: simulated_example
 seed: 1

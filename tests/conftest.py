@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import helpers
-from choicefit.stan import build
+from choicefit.kinds.bandit import programs
 
 settings.register_profile(
     "seeded",
@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def program():
-    return build.program("fit").compiled()
+    return programs.program("fit").compiled()
 
 
 @pytest.fixture(scope="session")

@@ -1,18 +1,26 @@
 """Small simulated studies, and a way to run them as a user does."""
 
 import copy
+import io
 import subprocess
 import sys
+from contextlib import chdir, closing, redirect_stderr, redirect_stdout
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import yaml
 
 import oracle
+from choicefit.errors import plain_errors
 from choicefit.files import PROJECT
-from choicefit.study.load import checked_study, load_study
-from choicefit.trials.dataset import read_dataset
-from choicefit.trials.trials import Trials
+from choicefit.jobs.job import Machine
+from choicefit.kinds.bandit.study.checked import checked_study, load_study
+from choicefit.kinds.bandit.trials.dataset import read_dataset
+from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.pipeline.planning import open_study, plan_run
+from choicefit.pipeline.run import Run
+from choicefit.reading.sources import download, needs_download
 
 PAPER = load_study(PROJECT / "config/config.yaml").models
 TYPICAL = {"alpha": 0.5, "beta": 6, "q_init": 0.95, "tau": 0, "alpha_f": 1}
@@ -27,6 +35,8 @@ PRIORS = [
     {"dist": "exponential", "rate": 4},
     {"dist": "uniform", "lower": -2, "upper": 5},
 ]
+ONE_CORE = Machine(workers=1)
+CLI = [sys.executable, "-m", "choicefit.cli"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(PROJECT / "Snakefile")]
 
 _STUDY = {
@@ -59,6 +69,8 @@ def study(**changes):
 
 def read(**changes):
     file = study(**changes).file
+    if needs_download(file.data):
+        download(file.data)
     return read_dataset(file.data, file.task)
 
 
@@ -78,16 +90,62 @@ def simulated_table(ids=("p1", "p2", "p3"), n_trials=40):
     )
 
 
-def command(folder, *targets, cores=1, **changes):
-    (folder / "study.yaml").write_text(yaml.safe_dump(study_keys(**changes)))
-    return [*SNAKEMAKE, *targets, "--cores", str(cores), "--configfile", "study.yaml"]
+def save_study(folder, file="study.yaml", **changes):
+    keys = {key: value for key, value in study_keys(**changes).items() if value is not None}
+    (folder / file).write_text(yaml.safe_dump(keys))
+    return Path(file)
+
+
+def planned(file, *targets, machine=ONE_CORE):
+    return plan_run(open_study(Path(file), {}), targets or ["all"], machine)
+
+
+def run_file(folder, file, *targets, machine=ONE_CORE):
+    """As Snakemake would, but in this process. Returns its exit code and what it printed."""
+    stdout, stderr, code = io.TextIOWrapper(io.BytesIO(), "utf-8"), io.StringIO(), 0
+    with chdir(folder), redirect_stdout(stdout), redirect_stderr(stderr):
+        try:
+            with plain_errors(), closing(Run(planned(file, *targets, machine=machine))) as started:
+                started.start()
+                for job in started.plan.jobs:
+                    with redirect_stdout(io.StringIO()):
+                        job.run(started.work)
+                started.finish()
+        except SystemExit as stop:
+            code = stop.code
+    stdout.seek(0)
+    return subprocess.CompletedProcess(targets, code, stdout.read(), stderr.getvalue())
 
 
 def run(folder, *targets, succeeds=True, **changes):
+    done = run_file(folder, save_study(folder, **changes), *targets)
+    assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
+    return done
+
+
+def command(folder, *targets, cores=1, **changes):
+    return [
+        *SNAKEMAKE,
+        *targets,
+        "--cores",
+        str(cores),
+        "--configfile",
+        save_study(folder, **changes),
+    ]
+
+
+def launch(folder, *targets, succeeds=True, **changes):
+    """End to end, through plain Snakemake."""
     arguments = command(folder, *targets, **changes)
     done = subprocess.run(arguments, cwd=folder, capture_output=True, text=True, check=False)
     assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
     return done
+
+
+def contents(folder):
+    """Every file below it, but for Snakemake's own."""
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return {p.relative_to(folder): p.read_bytes() for p in files if ".snakemake" not in p.parts}
 
 
 def table(folder, name, study="small"):

@@ -9,13 +9,13 @@ import oracle
 from choicefit.files import PROJECT
 from choicefit.fitting.density import Density, wbic_power
 from choicefit.fitting.fit import fit_posterior, fit_tempered
-from choicefit.simulation.recovery import prior_draw
-from choicefit.stan.play import play
-from choicefit.study.load import load_study
-from choicefit.study.schema import Effort
-from choicefit.study.simulating import Payoffs
-from choicefit.study.submodel import SubModel
-from choicefit.trials.study_data import study_dataset
+from choicefit.kinds.bandit.play import play
+from choicefit.kinds.bandit.simulation.recovery import prior_draw
+from choicefit.kinds.bandit.study.checked import load_study
+from choicefit.kinds.bandit.study.simulating import Payoffs
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.study_data import study_dataset
+from choicefit.study.effort import Effort
 from helpers import PAPER, one_block, study
 
 pytestmark = pytest.mark.slow

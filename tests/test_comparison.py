@@ -11,16 +11,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
-from choicefit.comparison.comparison import compare
-from choicefit.comparison.estimates import (
+from choicefit.comparison.group_selection import exceedance, select_for_group
+from choicefit.fitting.records import Checks, TemperedFit
+from choicefit.kinds.bandit.report.summary import summary
+from choicefit.kinds.bandit.tables.comparison import compare
+from choicefit.kinds.bandit.tables.estimates import (
     demonstrator_table,
     estimates_table,
     posterior_checks_table,
 )
-from choicefit.comparison.group_selection import exceedance, select_for_group
-from choicefit.fitting.records import Checks, TemperedFit
-from choicefit.pipeline.folders import TABLES
-from choicefit.report.summary import summary
 from choicefit.results import Results
 from choicefit.tables import write_table
 from helpers import PAPER, study
@@ -54,8 +53,7 @@ def compared(wbic, evidence=None, **changes):
         estimates_table(models, fits, {}),
         list(comparison.participants.participant),
     )
-    tables = {name: getattr(comparison, name) for name in TABLES["comparison"]} | {
-        "caveats": pd.DataFrame({"caveat": comparison.caveats}),
+    tables = comparison.tables | {
         "estimates": estimates,
         "demonstrator": demonstrator_table(models, comparison.winner, counted, estimates, 10),
         "posterior_checks": posterior_checks_table({}),

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import optimize, stats
-from statsmodels.stats import multitest, weightstats
+from statsmodels.stats import weightstats
 
 import oracle
-from choicefit.comparison.conditions import frequency_differences
 from choicefit.comparison.two_samples import Difference, holm
 from choicefit.errors import DataError
+from choicefit.kinds.bandit.tables.conditions import frequency_differences
 from helpers import TYPICAL, read, run, simulated_table, table, undocumented
 
 PLAIN = [{"name": "plain", "free": ["alpha", "beta"]}]
@@ -54,11 +54,9 @@ def test_pairs_against_scipy():
     )
 
 
-def test_holm_against_statsmodels():
+def test_holm_worked_by_hand():
     p = pd.Series([0.04, 0.001, np.nan, 0.03, 0.6])
-    assert holm(p).dropna().tolist() == pytest.approx(
-        multitest.multipletests(p.dropna(), method="holm")[1]
-    )
+    assert holm(p).tolist() == pytest.approx([0.09, 0.004, np.nan, 0.09, 0.6], nan_ok=True)
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -116,7 +114,7 @@ def two_conditions(second_ids, second_alpha, seed):
 
 @pytest.mark.parametrize("design", ["independent", "paired"])
 def test_a_planted_difference_is_found(here, design):
-    shown = run(here, cores=2, models=PLAIN, **two_conditions(DESIGNS[design], 0.6, seed=1)).stdout
+    shown = run(here, models=PLAIN, **two_conditions(DESIGNS[design], 0.6, seed=1)).stdout
     alpha = table(here, "condition_parameters").iloc[0]
     assert (alpha.parameter, alpha["first"], alpha.design) == ("alpha", "drug", design)
     assert 0.1 < alpha.lower < 0.35 < alpha.upper + 0.05

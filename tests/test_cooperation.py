@@ -2,7 +2,6 @@
 
 import math
 import re
-import subprocess
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
@@ -14,21 +13,22 @@ import statsmodels.api as sm
 import yaml
 from scipy import special, stats
 
-from choicefit.cooperation import held_out
-from choicefit.cooperation.bayesian import fit_cells
-from choicefit.cooperation.cells import Cells, with_period_zero
-from choicefit.cooperation.decisions import read_decisions, structures_table
-from choicefit.cooperation.fewa import observed_leads
-from choicefit.cooperation.regression import coefficients
-from choicefit.cooperation.schema import CooperationStudy, GameData, GameModel, Simulation
-from choicefit.cooperation.sensitivity import rank_effects
-from choicefit.cooperation.simulate import series
 from choicefit.errors import DataError, StudyError
 from choicefit.files import PROJECT
-from choicefit.stan import build
-from choicefit.study.load import read_keys, validated
-from choicefit.study.schema import Effort
-from helpers import SNAKEMAKE, table, undocumented
+from choicefit.kinds.cooperation import held_out
+from choicefit.kinds.cooperation.bayesian import fit_counts
+from choicefit.kinds.cooperation.counts import Counts, with_period_zero
+from choicefit.kinds.cooperation.decisions import read_decisions, structures_table
+from choicefit.kinds.cooperation.fewa import observed_leads
+from choicefit.kinds.cooperation.program import regression_program
+from choicefit.kinds.cooperation.regression import coefficients
+from choicefit.kinds.cooperation.schema import CooperationStudy, GameData, GameModel, Simulation
+from choicefit.kinds.cooperation.sensitivity import rank_effects
+from choicefit.kinds.cooperation.simulate import series
+from choicefit.study.effort import Effort
+from choicefit.study.validation import validated
+from choicefit.study.yaml_file import read_keys
+from helpers import run_file, table, undocumented
 
 FULL = GameModel(name="full", first="delta", later="delta + my_previous + other_previous")
 FEWA = GameModel(name="fEWA", fewa=True)
@@ -74,7 +74,8 @@ def read(games):
 
 def run(folder, keys):
     (folder / "study.yaml").write_text(yaml.safe_dump(keys))
-    subprocess.run([*SNAKEMAKE, "-c1", "--configfile", "study.yaml"], cwd=folder, check=True)
+    done = run_file(folder, "study.yaml")
+    assert done.returncode == 0, done.stderr
 
 
 def test_fewa_worked_by_hand():
@@ -141,7 +142,7 @@ def test_the_regression_on_cells_equals_statsmodels_on_decisions(here):
     theirs = sm.Logit(
         later.cooperated, sm.add_constant(later[["delta", "my_previous", "other_previous"]])
     ).fit(disp=0)
-    assert coefficients(Cells.by_part(FULL, decisions)["later"], False) == pytest.approx(
+    assert coefficients(Counts.by_part(FULL, decisions)["later"], False) == pytest.approx(
         theirs.params.to_numpy(), abs=1e-5
     )
 
@@ -153,7 +154,7 @@ def test_a_held_out_structures_choices_cannot_reach_its_prediction(here, model, 
     for choices in (games.decision, games.decision.mask(games.structure == "s2", "D")):
         decisions = read(games.assign(decision=choices))
         structures = structures_table(decisions)
-        folds = held_out.Folds.of(model, Cells.by_part(model, decisions), structures, left_out)
+        folds = held_out.Folds.of(model, Counts.by_part(model, decisions), structures, left_out)
         observed = held_out.observed_series(decisions, structures, 8)
         predictions.append(
             folds.series(observed, Simulation(pairs=100), seed=1).set_index("structure").predicted
@@ -165,9 +166,12 @@ def test_a_held_out_structures_choices_cannot_reach_its_prediction(here, model, 
 def test_wbic_is_the_same_on_cells_and_on_single_decisions(here):
     decisions, program = (
         read(simulated_games(games=10)),
-        build.program("fit", build.REGRESSION).compiled(),
+        regression_program().compiled(),
     )
-    cells, n = Cells.by_part(GameModel(name="m", formula="delta"), decisions)["all"], len(decisions)
+    cells, n = (
+        Counts.by_part(GameModel(name="m", formula="delta"), decisions)["all"],
+        len(decisions),
+    )
     x = np.column_stack([np.ones(n), decisions.delta])
     singles = replace(cells, x=x, cooperated=decisions.cooperated.to_numpy(), decisions=np.ones(n))
     a, b = (each.ravel() for each in np.meshgrid(*[np.linspace(-3, 3, 301)] * 2))
@@ -177,7 +181,7 @@ def test_wbic_is_the_same_on_cells_and_on_single_decisions(here):
     )
     log_prior = stats.norm.logpdf([a, b], 0, 2.5).sum(axis=0)
     for each in (cells, singles):
-        fit = fit_cells(program, each, n, 2.5, Effort(wbic_mcse=0.01), seed=1)
+        fit = fit_counts(program, each, n, 2.5, Effort(wbic_mcse=0.01), seed=1)
         assert fit.checks.status == "ok"
         assert fit.wbic == pytest.approx(
             -special.softmax(log_lik / math.log(n) + log_prior) @ log_lik, abs=0.04

@@ -8,13 +8,14 @@ import pytest
 from scipy import optimize, special
 
 import oracle
-from choicefit.fitting import exploration, importance
+from choicefit.fitting import density, exploration, importance
 from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import Estimate
 from choicefit.fitting.fit import fit_posterior, fit_tempered
 from choicefit.fitting.peaks import find_peaks
-from choicefit.study.schema import Effort
-from choicefit.study.submodel import SubModel
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.stan.run import StanError
+from choicefit.study.effort import Effort
 from helpers import MEANS, PAPER, TYPICAL, one_block
 
 PERSON = one_block(*oracle.play(TYPICAL, MEANS, 80, seed=3), arms=3)
@@ -105,9 +106,9 @@ def test_a_third_peak_is_found_on_every_seed(program):
 
     never_forgets = optimize.minimize(loss, [2, 2, -0.5, -4, 6]).x
     assert special.expit(never_forgets[-1]) > 0.99
-    density = Density(program, person, model)
+    joint = Density(program, person, model)
     for seed in range(8):
-        peaks = find_peaks(density, power, np.random.default_rng(seed)).tempered
+        peaks = find_peaks(joint, power, np.random.default_rng(seed)).tempered
         assert len(peaks) == 3
         assert any(np.abs(peak.centre - never_forgets).max() < 0.05 for peak in peaks)
 
@@ -141,6 +142,22 @@ def test_a_prior_of_unbounded_density_has_no_map(program):
     fit = tempered(program, model=SubModel(priors=priors, fixed=PAPER["m1"].fixed))
     assert (fit.checks.status, fit.map) == ("ok", {})
     assert "prior of alpha has unbounded density" in fit.no_map_reason
+
+
+def test_a_learner_that_throws_at_a_bound_keeps_its_wbic_and_its_map(program, monkeypatch):
+    person, real = one_block(*oracle.play(TYPICAL, MEANS, 80, seed=2), arms=3), density.run_stan
+    unguarded = tempered(program, person, PAPER["m3"])
+
+    def throwing(program, method, data, **options):
+        tried = [data["points"], *(start["z"] for start in options.get("starts", ()))]
+        if (np.concatenate(tried) < -700).any():  # which stands for tau = 0
+            raise StanError("Scale parameter is 0, but must be positive!")
+        return real(program, method, data, **options)
+
+    monkeypatch.setattr(density, "run_stan", throwing)
+    fit = tempered(program, person, PAPER["m3"])
+    assert (fit.checks.status, fit.wbic, unguarded.map["tau"]) == ("ok", unguarded.wbic, 0)
+    assert fit.map == pytest.approx(unguarded.map, abs=1e-4)
 
 
 def test_a_surviving_cauchy_tail_has_no_mean(program):
@@ -185,10 +202,10 @@ def test_a_lasting_disagreement_fails_the_fit(program, monkeypatch):
     tries = []
 
     def biased(*arguments):
-        tries.append(weighing := importance.weigh(*arguments))
-        return replace(weighing, mean_log_lik=Estimate(weighing.mean_log_lik.value + 3, 0.05))
+        tries.append(sample := importance.importance_sample(*arguments))
+        return replace(sample, mean_log_lik=Estimate(sample.mean_log_lik.value + 3, 0.05))
 
-    monkeypatch.setattr(exploration, "weigh", biased)
+    monkeypatch.setattr(exploration, "importance_sample", biased)
     fit = tempered(program, retries=1)
     assert (fit.checks.status, fit.wbic, len(tries)) == ("failed", None, 2)
     assert "disagree" in fit.checks.reason

@@ -12,14 +12,15 @@ from scipy import special, stats
 
 import oracle
 from choicefit.fitting.density import Density, wbic_power
-from choicefit.fitting.fit import fit_exact, fit_tempered
+from choicefit.fitting.fit import fit_tempered
 from choicefit.fitting.records import TemperedFit
 from choicefit.fitting.scale import constrained
-from choicefit.pipeline.plan import fitting_program
-from choicefit.stan.play import play, replay
-from choicefit.study.schema import Effort
-from choicefit.study.simulating import Payoffs
-from choicefit.trials.trials import Trials
+from choicefit.kinds.bandit.exact import fit_exact
+from choicefit.kinds.bandit.play import play, replay
+from choicefit.kinds.bandit.programs import fitting_program
+from choicefit.kinds.bandit.study.simulating import Payoffs
+from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.study.effort import Effort
 from helpers import MEANS, TYPICAL, one_block, study
 
 FURTHER = ["alpha_neg", "alpha_u", "rho", "kappa", "lapse"]

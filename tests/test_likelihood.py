@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from scipy import integrate, special
 
 import oracle
+from choicefit.examples.bandit import write_example
 from choicefit.files import PROJECT
 from choicefit.fitting.density import Density
 from choicefit.fitting.scale import constrained, unbounded_quantiles
-from choicefit.simulation.example import write_example
-from choicefit.study.submodel import SubModel
+from choicefit.kinds.bandit.study.submodel import SubModel
 from helpers import MEANS, PAPER, PRIORS, TYPICAL, one_block, read
 
 PERSON = one_block(*oracle.play(TYPICAL | {"beta": 3}, MEANS * 3, 60, seed=1), arms=9)

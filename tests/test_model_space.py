@@ -12,10 +12,22 @@ from scipy import special
 import oracle
 from choicefit.errors import ChoicefitError, StudyError
 from choicefit.files import PROJECT
-from choicefit.pipeline.bandit_run import BanditRun
-from choicefit.study.load import load_study
+from choicefit.kinds.bandit.planner import BanditPlanner
+from choicefit.kinds.bandit.study.checked import load_study
+from choicefit.pipeline.prune import prune
 from choicefit.study.priors import Prior, scaled
-from helpers import PAPER, PRIORS, run, simulated_table, stored, study, table
+from helpers import (
+    ONE_CORE,
+    PAPER,
+    PRIORS,
+    planned,
+    run,
+    save_study,
+    simulated_table,
+    stored,
+    study,
+    table,
+)
 
 PLAIN = {"name": "a", "free": ["alpha", "beta"]}
 WSLS = {"name": "w", "learner": "win_stay_lose_shift", "free": ["p_win", "p_lose"]}
@@ -91,7 +103,7 @@ def test_refused_models(second, words):
 )
 def test_parameters_that_these_rewards_leave_without_effect(small, model, words):
     with pytest.raises(ChoicefitError, match=words):
-        BanditRun(study(models=[model])).prepare()
+        BanditPlanner(study(models=[model])).record()
 
 
 @pytest.mark.parametrize("models", blocks("add-a-sub-model.md", "yaml"))
@@ -129,7 +141,7 @@ def decay_rule_log_liks(keep, beta, person):
 def test_the_page_on_learners(small, own):
     payoffs = {"means": [0.6, 0.9, 1.2], "sd": 0.2}
     keys = own | {"task__payoffs": payoffs, "demonstrator": {"model": "decay"}}
-    run(small, cores=2, **keys)
+    run(small, **keys)
     assert table(small, "agents").participant.nunique() == 185
     person, fit = simulated_table().query("participant == 'p1'"), table(small, "fits").iloc[1]
     keep, beta = (
@@ -159,7 +171,7 @@ def test_the_page_on_learners(small, own):
 
     with (small / "decay_rule.stan").open("a") as file:
         file.write("// edited")
-    assert {model for _, model in BanditRun(study(**own)).workload.tempered} == {"decay"}
+    assert {model for _, model in BanditPlanner(study(**own)).workload.tempered} == {"decay"}
 
 
 @pytest.mark.parametrize(
@@ -174,7 +186,7 @@ def test_a_compile_error_points_at_the_users_file(small, own, right, wrong, word
     path = small / "decay_rule.stan"
     path.write_text(path.read_text().replace(right, wrong))
     with pytest.raises(StudyError, match=words):
-        BanditRun(study(**own)).overview()
+        BanditPlanner(study(**own)).overview(ONE_CORE)
 
 
 def test_a_fault_at_run_time_points_at_the_users_file(small, own):
@@ -197,10 +209,10 @@ def test_scaled_priors_are_wider_and_narrower(keys):
 
 
 def test_prior_sensitivity_is_the_study_under_other_priors(small):
-    assert "with priors narrower" in run(small, "sensitivity", cores=2).stdout
+    assert "with priors narrower" in run(small, "sensitivity").stdout
     wider = table(small, "prior_sensitivity").query("priors == 'wider'")
-    run(small, "--dry-run", seed=2)
-    assert "Dropped 0" in run(small, "prune").stdout
+    assert planned(save_study(small, seed=2)).jobs
+    assert "Dropped 0" in prune()
     shutil.rmtree(small / "results/small/figures")
     assert "with priors narrower" in run(small).stdout
     assert (small / "results/small/figures/differences.pdf").exists()

@@ -1,31 +1,63 @@
 """The package, its `init`, and the cluster."""
 
 import os
+import platform
+import re
 import shutil
 import subprocess
 import sys
 import time
 import tomllib
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from choicefit import cli
 from choicefit.errors import ChoicefitError
 from choicefit.files import PROJECT
-from choicefit.pipeline.batches import Machine
-from choicefit.stan import cmdstan
-from choicefit.study.load import load_study
-from choicefit.trials.study_data import study_dataset
-from helpers import all_tables, command, run, simulated_table, stored, table
+from choicefit.jobs.job import Machine
+from choicefit.kinds.bandit import programs
+from choicefit.kinds.bandit.study.checked import load_study
+from choicefit.kinds.bandit.trials.study_data import study_dataset
+from choicefit.stan import build, cmdstan
+from helpers import (
+    all_tables,
+    command,
+    planned,
+    run,
+    save_study,
+    simulated_table,
+    stored,
+    study,
+    table,
+)
 
 
-def test_the_two_lists_of_dependencies_are_equal():
-    for_users = (PROJECT / "environment.yml").read_text().partition("# For tests")[0]
-    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
-    assert yaml.safe_load(for_users)["dependencies"][-1]["pip"] == project["dependencies"]
+def test_the_locks_hold_names_and_versions_within_our_ranges():
+    locked = {}
+    for name in ("conda.lock", "requirements.lock"):
+        lines = (PROJECT / name).read_text().splitlines()[1:]
+        assert all(re.fullmatch(r"[\w.-]+==[\w.!+]+", line) for line in lines)
+        locked |= {canonicalize_name(line.split("==")[0]): line.split("==")[1] for line in lines}
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())
+    wanted = project["project"]["dependencies"] + project["dependency-groups"]["development"]
+    for requirement in map(Requirement, wanted):
+        assert locked[canonicalize_name(requirement.name)] in requirement.specifier
+    assert locked["cmdstan"].startswith("2.39.")
+
+
+def test_nothing_private_of_snakemakes_is_used():
+    files = [
+        PROJECT / "Snakefile",
+        *PROJECT.glob("workflow/**/*.py"),
+        *PROJECT.glob("workflow/rules/*"),
+    ]
+    private = r"(workflow|settings|snakemake)\._|persistence|snakemake\.logging|atexit"
+    assert [path for path in files if re.search(private, path.read_text())] == []
 
 
 def test_the_wheel_runs_a_study_without_the_checkout(here, tmp_path, program):
@@ -38,7 +70,7 @@ def test_the_wheel_runs_a_study_without_the_checkout(here, tmp_path, program):
     (tmp_path / "choicefit").mkdir()
     (tmp_path / "choicefit/programs").symlink_to(program.parent)
     variables = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "XDG_CACHE_HOME": str(tmp_path)}
-    simulated_table(["only"]).to_csv("my trials.csv")
+    simulated_table(["only"], n_trials=15).to_csv("my trials.csv")
     for arguments in (["init", "my trials.csv"], ["check"], ["run"]):
         subprocess.run(
             [sys.executable, "-m", "choicefit.cli", *arguments], env=variables, check=True
@@ -55,15 +87,15 @@ def test_init_fills_in_a_labs_own_file(here, capsys):
         columns={"participant": "Subj_ID", "choice": "Response", "reward": "Points"}
     ).to_csv(sep=";", decimal=",", float_format="%.1f")
     (here / "lab.csv").write_text(f"Exported on Monday\n{text}")
-    cli.main(["init", "lab.csv"])
+    cli.run_command(["init", "lab.csv"])
     assert "must also fill in task.reset_between_blocks" in capsys.readouterr().out
     with pytest.raises(ChoicefitError, match="reset_between_blocks: is required"):
         study_dataset(load_study(Path("study.yaml")))
     with pytest.raises(SystemExit):
-        cli.main(["init", "lab.csv", "--reset-between-blocks", "true"])
+        cli.run_command(["init", "lab.csv", "--reset-between-blocks", "true"])
     assert "FILL IN" in (here / "study.yaml").read_text()
 
-    cli.main(["init", "lab.csv", "--reset-between-blocks", "true", "--configfile", "b.yaml"])
+    cli.run_command(["init", "lab.csv", "--reset-between-blocks", "true", "--configfile", "b.yaml"])
     study = load_study(Path("b.yaml"))
     assert (study.file.task.arms, study.file.task.reward_unit) == (["#3", 'a: "b', "no"], 300)
     assert [each.n_scored for each in study_dataset(study).participants.values()] == [39, 40, 40]
@@ -71,7 +103,7 @@ def test_init_fills_in_a_labs_own_file(here, capsys):
 
 def test_init_leaves_what_it_cannot_guess_to_the_user(here, capsys):
     simulated_table().rename(columns={"choice": "picked", "reward": "Outcome_pts"}).to_csv("a.csv")
-    cli.main(["init", "a.csv"])
+    cli.run_command(["init", "a.csv"])
     assert "No column looks like the choice" in capsys.readouterr().out
     with pytest.raises(ChoicefitError, match=r"data\.columns\.choice: has no value"):
         load_study(Path("study.yaml"))
@@ -79,7 +111,7 @@ def test_init_leaves_what_it_cannot_guess_to_the_user(here, capsys):
 
 
 def test_init_without_trials_writes_a_valid_study(here):
-    cli.main(["init"])
+    cli.run_command(["init"])
     assert len(load_study(Path("study.yaml")).models) == 8
 
 
@@ -88,6 +120,61 @@ def test_without_cmdstan_the_command_is_named(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     with pytest.raises(ChoicefitError, match=r"install_cmdstan\(version='2\.39\.0'\)"):
         cmdstan.cmdstan_home.__wrapped__()
+
+
+@pytest.mark.parametrize("version", ["2.38.0", "2.40.0"])
+def test_only_the_cmdstan_whose_output_we_read_is_taken(monkeypatch, tmp_path, version):
+    def install(number):
+        (home := tmp_path / f".cmdstan/cmdstan-{number}").joinpath("bin").mkdir(parents=True)
+        (home / "bin/stanc").touch()
+        (home / "makefile").write_text(f"CMDSTAN_VERSION := {number}\n")
+        return home
+
+    monkeypatch.delenv("CMDSTAN")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    install(version)
+    with pytest.raises(ChoicefitError, match="no other version will do"):
+        cmdstan.cmdstan_home.__wrapped__()
+    assert install("2.39.0") == cmdstan.cmdstan_home.__wrapped__()
+
+
+def test_init_gives_each_study_a_name_of_its_own(here):
+    def name(data, file):
+        Path(data).parent.mkdir(exist_ok=True)
+        simulated_table().to_csv(data)
+        Path(file).unlink(missing_ok=True)
+        cli.run_command(["init", data, "--configfile", file])
+        return load_study(Path(file)).file.name
+
+    assert name("exp1/trials.csv", "study.yaml") == "exp1_trials"
+    assert name("exp2/trials.csv", "study.yaml") == "exp2_trials"
+    assert name("exp2/trials.csv", "exp2/pilot.yaml") == "exp2_pilot"
+    (here / "results/exp1_trials").mkdir(parents=True)
+    assert name("exp1/trials.csv", "study.yaml") == "exp1_trials_2"
+
+
+@pytest.mark.parametrize("profile", [["--profile", "slurm"], ["--profile=slurm"]])
+def test_our_profile_is_known_by_its_name(profile):
+    _, arguments = cli.snakemake_arguments(profile)
+    assert f"--profile={PROJECT}/workflow/profiles/slurm" in arguments
+    assert not any("cores" in argument for argument in arguments)
+
+
+def test_the_manual_advises_no_option_that_the_plugin_ignores():
+    assert "--slurm-no-account" not in (PROJECT / "docs/cluster.md").read_text()
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="other processors have one variant")
+def test_no_node_of_a_cluster_has_to_compile(small, monkeypatch):
+    monkeypatch.setattr(build.Program, "is_compiled", False)
+    jobs = planned(save_study(small), machine=Machine(100, is_cluster=True)).jobs
+    compiling = [job for job in jobs if job.name.startswith("compile")]
+    compiled = {build.Program(*job.arguments) for job in compiling}
+    for needed in programs.programs(study().models):
+        assert {replace(needed, uses_avx2=each) for each in (True, False)} <= compiled
+    assert {job.rule for job in compiling} == {"step"}
+    assert set(next(job for job in jobs if job.fits).needs) == {job.name for job in compiling}
+    assert not any("x86-64-v" in each._flags for each in compiled)  # which GCC 10 does not know
 
 
 def test_a_cluster_gets_jobs_of_some_minutes():
@@ -105,7 +192,7 @@ def test_a_cluster_gets_jobs_of_some_minutes():
 def test_slurm_gives_the_local_tables_though_a_job_is_cancelled(here, tmp_path):
     simulated_table([f"p{n}" for n in range(20)]).to_csv("trials.csv")
     shutil.copy("trials.csv", tmp_path)
-    run(tmp_path, cores=2)
+    run(tmp_path)
     command(here)
     options = os.environ["CHOICEFIT_SLURM_OPTIONS"].split()
     arguments = [sys.executable, "-m", "choicefit.cli", "--profile", "slurm", *options]

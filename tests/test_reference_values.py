@@ -29,7 +29,7 @@ def beside_reference(folder, outside, name):
 def test_wu2018(here, outside):
     keys = yaml.safe_load((outside / "studies/wu2018.yaml").read_text())
     keys["data"]["path"] = str(outside / "data/wu2018/trials.csv")
-    run(here, cores=2, **keys | {"name": "small"})
+    run(here, **keys | {"name": "small"})
     fits = beside_reference(here, outside, "wu2018")
     for column in ("wbic", "neg_log_evidence"):
         error = fits[column] - fits[f"{column}_true"]
@@ -56,9 +56,7 @@ def test_wu2018(here, outside):
 )
 def test_two_peaks(here, outside, seed):
     data = {"path": str(outside / "data/two_peaks.csv"), "simulated": True}
-    shown = run(
-        here, cores=2, seed=seed, data=data, task={"arms": 4, "reward_unit": 100}, models=EIGHT
-    )
+    shown = run(here, seed=seed, data=data, task={"arms": 4, "reward_unit": 100}, models=EIGHT)
     fits = beside_reference(here, outside, "two_peaks")
     allowed = np.maximum(0.4, 3 * np.hypot(fits.wbic_mcse, fits.wbic_se))
     assert ((fits.wbic - fits.wbic_true).abs() < allowed).all()
@@ -88,7 +86,7 @@ def test_two_rates_against_the_published_estimates(here, outside):
         for name, top in {"alpha": 1, "beta": 20}.items()
     }
     model = {"name": "two_rates", "free": ["alpha", "beta", "alpha_neg"], "priors": flat}
-    run(here, cores=2, **keys | {"name": "small", "models": [model]})
+    run(here, **keys | {"name": "small", "models": [model]})
     ours = table(here, "estimates").pivot(index="participant", columns="parameter", values="median")
     theirs = pd.read_csv(outside / "reference/zorowitz2023_published.csv", index_col="participant")
     # The authors' beta may be negative, and for nine people it is. Ours cannot follow it there.

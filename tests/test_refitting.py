@@ -1,16 +1,19 @@
 """Only what changed is refitted, and nothing that changed is served from the store."""
 
+import ast
 import os
 import shutil
 
 import pytest
+import xarray
 
+from choicefit.files import PROJECT, digest
 from choicefit.fitting.records import Checks, TemperedFit
-from choicefit.pipeline import plan
-from choicefit.pipeline.bandit_run import BanditRun
-from choicefit.pipeline.folders import STORE
+from choicefit.fitting.store import METHOD_REVISION, STORE
+from choicefit.kinds.bandit import plan, programs
+from choicefit.kinds.bandit.planner import BanditPlanner
+from choicefit.pipeline.prune import prune
 from choicefit.stan.build import Program
-from choicefit.study.learner import DELTA_RULE
 from helpers import all_tables, run, simulated_table, stored, study, study_keys, table
 
 PEOPLE = ["p1", "p2", "p3"]
@@ -19,7 +22,7 @@ FIT = TemperedFit(checks=Checks(status="ok", reason="", peak_masses=[1]), wbic=1
 
 
 def to_fit(**changes):
-    return set(BanditRun(study(**changes)).workload.tempered)
+    return set(BanditPlanner(study(**changes)).workload.tempered)
 
 
 def pairs(*models, people=PEOPLE):
@@ -29,7 +32,7 @@ def pairs(*models, people=PEOPLE):
 @pytest.fixture
 def keys(small):
     """Stands a placeholder in the store for each fit of the small study."""
-    first = BanditRun(study()).workload.plan
+    first = BanditPlanner(study()).workload.plan
     found = [first.key("tempered", *pair) for pair in sorted(pairs("plain", "forgets"))]
     for key in found:
         STORE.write(key, FIT)
@@ -93,7 +96,7 @@ def test_changed_trials(keys):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("program", lambda _, learner: Program("play", learner)),
+        ("fitting_program", lambda _: Program("other", "parameters {}")),
         ("cmdstan_version", lambda: "3"),
         ("METHOD_REVISION", 0),
     ],
@@ -104,8 +107,8 @@ def test_a_changed_method(keys, monkeypatch, name, value):
 
 
 def test_the_key_covers_included_stan_files():
-    assert "q[choice] = state[choice]" in Program("fit", DELTA_RULE).source
-    assert "real log_prior_at(" in Program("fit", DELTA_RULE).source
+    assert "q[choice] = state[choice]" in programs.program("fit").source
+    assert "real log_prior_at(" in programs.program("fit").source
 
 
 @pytest.mark.parametrize(
@@ -118,24 +121,23 @@ def test_a_damaged_fit_is_made_again(small, keys, damage):
     assert to_fit() == {("p1", "forgets")}
 
 
-def test_tables_follow_the_study_without_snakemakes_record(small):
+def test_tables_follow_the_study(small):
     run(small)
     first, fits = all_tables(small), stored(small)
 
-    shutil.rmtree(small / ".snakemake")
     run(small, parameters__alpha_f__prior__a=9, data__exclude_participants="p3")
     before, after = (t.splitlines() for t in (first["fits.csv"], all_tables(small)["fits.csv"]))
     assert [before[1], before[3]] == [after[1], after[3]]
     assert before[2] != after[2]
     assert set(table(small, "estimates").participant) == {"p1", "p2"}
 
-    shutil.rmtree(small / ".snakemake")
     more_fits = stored(small)
     run(small)
     assert all_tables(small) == first
     assert stored(small) == more_fits
 
-    assert f"Dropped {len(more_fits) - len(fits)} stored fits" in run(small, "prune").stdout
+    shutil.rmtree(small / "results/small/.previous")
+    assert f"Dropped {len(more_fits) - len(fits)} stored fits" in prune()
     assert stored(small) == fits
 
     for path in fits:
@@ -144,7 +146,52 @@ def test_tables_follow_the_study_without_snakemakes_record(small):
     assert all_tables(small) == first
     assert all(path.stat().st_size > 50 for path in fits)
 
-    run(small, "results/small/model_comparison.csv", models=[PLAIN])
+    run(small, models=[PLAIN])
     assert table(small, "model_comparison").model.tolist() == ["plain"]
-    assert not (small / "results/small/estimates.csv").exists()
+    assert set(table(small, "estimates").model) == {"plain"}
     assert all_tables(small, "small/.previous") == first
+
+
+def test_draws_that_were_cut_short_are_made_again(small):
+    keys = {"models": [PLAIN], "fitting__keep_draws": True}
+    run(small, **keys)
+    whole = (path := small / table(small, "draws").file[0]).read_bytes()
+    path.write_bytes(whole[:-100])
+    run(small, **keys)
+    assert xarray.load_datatree(path).posterior.alpha.size >= 1200
+    assert len(path.read_bytes()) == len(whole)
+
+
+_METHOD = {"revision": 3, "code": "f10323da311b"}
+_DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
+
+
+def method_code():
+    """The Python between a person's trials and their fit, less comments and layout."""
+    package = PROJECT / "workflow/choicefit"
+    paths = [path for path in package.glob("fitting/*.py") if path.name not in _DECIDES_NO_NUMBER]
+    paths += [package / name for name in ("arrays.py", "stan/run.py", "kinds/bandit/exact.py")]
+    return {path.name: path.read_text() for path in sorted(paths)}
+
+
+def fingerprint(code):
+    trees = list(map(ast.parse, code.values()))
+    for node in (node for tree in trees for node in ast.walk(tree)):
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
+            node.value.value = ""
+    return digest(list(map(ast.unparse, trees)))[:12]
+
+
+def test_a_change_to_the_fitting_code_comes_with_a_revision():
+    assert {"revision": METHOD_REVISION, "code": fingerprint(method_code())} == _METHOD, (
+        "Stored fits would be taken for fits of the new code. Raise METHOD_REVISION, unless no "
+        "number can have changed, and then bring _METHOD up to date."
+    )
+
+
+def test_the_fingerprint_sees_a_changed_search_but_not_a_comment():
+    code = method_code()
+    searched = code["peaks.py"].replace("_STARTS_IF_STRAINED = 16", "_STARTS_IF_STRAINED = 8")
+    reworded = code["peaks.py"].replace("Find every peak", "Find each peak") + "# a remark"
+    assert fingerprint(code | {"peaks.py": searched}) != fingerprint(code)
+    assert fingerprint(code | {"peaks.py": reworded}) == fingerprint(code)

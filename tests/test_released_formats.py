@@ -1,14 +1,18 @@
 """What an earlier release saved still opens, whole."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
+import choicefit
 from choicefit.fitting.store import FORMAT_VERSION, Store
-from choicefit.pipeline.kinds import run_of
-from choicefit.pipeline.plan import KINDS, Plan
-from choicefit.study.load import load_study, read_keys
+from choicefit.kinds.bandit.plan import KINDS, Plan
+from choicefit.kinds.bandit.study.checked import load_study
+from choicefit.pipeline.planning import open_study
+from choicefit.pipeline.prune import prune
+from helpers import contents, run, study_keys
 
 FOLDERS = [Path(__file__).parent / "formats" / str(n + 1) for n in range(FORMAT_VERSION)]
 
@@ -33,8 +37,36 @@ def test_a_record_leads_to_its_stored_fits(folder, stage):
 
 def test_the_other_kinds_of_study():
     games, pairs = (
-        run_of(read_keys(FOLDERS[1] / f"{kind}.yaml"), kind).study
+        open_study(FOLDERS[1] / f"{kind}.yaml", {}).planner.file
         for kind in ("cooperation", "social_learning")
     )
     assert (games.new_games[0].error, games.models[0].shrinkage) == (0.1, True)
     assert (pairs.watching.phases, pairs.task.grid[1]) == (("observe", "play"), ["c", None])
+
+
+@pytest.fixture
+def of_format_2(small):
+    """A results folder and its store, as that release left them, and a file of the user's."""
+    shutil.copytree(FOLDERS[1] / "store", small / "results/.store")
+    record = json.loads((FOLDERS[1] / "record.json").read_text())
+    (folder := small / "results" / record["study"]["name"]).joinpath("figures").mkdir(parents=True)
+    shutil.copy(FOLDERS[1] / "record.json", folder)
+    for name in ("fits.csv", "agents.csv", "figures/old.pdf", "figures/mine.pdf", "pairs.csv"):
+        (folder / name).write_text(f"name\n{name}\n")
+    (folder / "report.html").write_text("See figures/old.pdf.")
+    shutil.copy("trials.csv", record["study"]["data"]["path"][0])
+    return folder, {"name": folder.name, "data__path": record["study"]["data"]["path"]}
+
+
+def test_a_folder_without_a_manifest_is_run_in_again_and_loses_nothing(small, of_format_2):
+    folder, keys = of_format_2
+    before = contents(folder)
+    assert choicefit.load(folder)["fits"].name.tolist() == ["fits.csv"]
+    assert "a study of other data" in run(small, succeeds=False, name=folder.name).stderr
+    for model in study_keys()["models"]:
+        run(small, **keys, models=[model])
+        assert "Dropped 0" in prune()
+    mine = {path: before.pop(path) for path in map(Path, ["figures/mine.pdf", "pairs.csv"])}
+    assert mine.items() <= contents(folder).items()
+    assert contents(folder / ".previous.kept") == before
+    assert not (folder / "agents.csv").exists()

@@ -12,8 +12,8 @@ from selenium.webdriver.common.by import By
 
 import choicefit
 from choicefit.errors import ChoicefitError
-from choicefit.pipeline.plan import Plan
-from choicefit.report.bandit import bandit_report
+from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.report.sections import bandit_report
 from choicefit.report.document import Chart
 from helpers import MEANS, run, simulated_table, table
 
@@ -28,7 +28,7 @@ def folder(tmp_path_factory):
     simulated_table(IDS).to_csv(folder / "trials.csv")
     keys = {"models__0__name": NAMES[0], "models__1__name": NAMES[1], "data__simulated": True}
     fitting = {"draws": 120, "retries": 0, "keep_draws": True}
-    run(folder, cores=2, **keys, fitting=fitting, task__payoffs={"means": MEANS, "sd": 0.2})
+    run(folder, **keys, fitting=fitting, task__payoffs={"means": MEANS, "sd": 0.2})
     return folder
 
 

@@ -1,7 +1,6 @@
 """Payoffs, the demonstrator, predictive checks, trial-wise values and recovery."""
 
 import json
-import subprocess
 from dataclasses import replace
 
 import numpy as np
@@ -12,18 +11,18 @@ from scipy import stats
 
 import oracle
 from choicefit.errors import ChoicefitError
-from choicefit.simulation import behaviour, recovery_tables
-from choicefit.simulation.demonstrator import Group, likeness_table
-from choicefit.simulation.design import Design, Played
-from choicefit.trials.study_data import study_dataset
+from choicefit.kinds.bandit.simulation import behaviour, recovery_tables
+from choicefit.kinds.bandit.simulation.demonstrator import Group, likeness_table
+from choicefit.kinds.bandit.simulation.design import Design, Played
+from choicefit.kinds.bandit.trials.study_data import study_dataset
 from helpers import (
     MEANS,
     PAPER,
-    SNAKEMAKE,
     TYPICAL,
     one_block,
     read,
     run,
+    run_file,
     simulated_table,
     stored,
     study,
@@ -66,7 +65,7 @@ def blocked(here):
 
 
 def test_a_study_with_payoffs(here, blocked):
-    shown = run(here, cores=2, **blocked, demonstrator={"agents": 40}).stdout
+    shown = run(here, **blocked, demonstrator={"agents": 40}).stdout
     source, values = pd.read_csv("trials.csv"), table(here, "trial_values")
     keys = ["participant", "block", "trial"]
     assert values[keys].equals(source[keys])
@@ -275,12 +274,7 @@ def test_recovery_before_any_data_exist(here):
     (here / "plan.yaml").write_text(yaml.safe_dump(keys))
 
     def start(target):
-        return subprocess.run(
-            [*SNAKEMAKE, target, "-c2", "--configfile", "plan.yaml"],
-            capture_output=True,
-            text=True,
-            check=False,
-        )
+        return run_file(here, "plan.yaml", target)
 
     assert "no data to fit" in start("all").stderr
     done = start("recovery")
@@ -310,7 +304,7 @@ def test_recovery_before_any_data_exist(here):
 
 
 def test_recovery_from_fitted_values_keeps_the_design(here, blocked):
-    run(here, "recovery", cores=2, models=[PLAIN], **blocked)
+    run(here, "recovery", models=[PLAIN], **blocked)
     assert set(table(here, "recovery_people")["true"]) == set(table(here, "estimates")["map"])
     assert (
         set(table(here, "recovery_fits").n_trials) == set(table(here, "fits").n_trials) == {37, 38}

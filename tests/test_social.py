@@ -1,6 +1,5 @@
 """The social-learning analyses, against cases worked by hand."""
 
-import subprocess
 from itertools import combinations
 
 import numpy as np
@@ -10,13 +9,14 @@ import yaml
 from scipy import stats
 
 from choicefit.errors import DataError
+from choicefit.examples.social import write_social_example
 from choicefit.files import PROJECT
-from choicefit.social.example import write_social_example
-from choicefit.social.measures import loess
-from choicefit.social.pairs import read_pairs
-from choicefit.social.schema import SocialStudy
-from choicefit.social.tables import exploration_tables, rank_sum, social_tables
-from helpers import SNAKEMAKE, undocumented
+from choicefit.kinds.social.measures import loess
+from choicefit.kinds.social.pairs import read_pairs
+from choicefit.kinds.social.schema import SocialStudy
+from choicefit.kinds.social.tables import exploration_tables, rank_sum, social_tables
+from choicefit.pipeline.prune import prune
+from helpers import run_file, undocumented
 
 KEYS = {
     **{"kind": "social_learning", "name": "small", "data": {"path": "own.csv"}},
@@ -155,7 +155,8 @@ def test_loess_equals_weighted_lines():
     assert loess(pd.Series(x), pd.Series(y)) == pytest.approx(expected)
 
 
-def test_false_alarms_come_at_the_nominal_rate():
+def test_false_alarms_come_at_the_nominal_rate(monkeypatch):
+    monkeypatch.setattr("gc.collect", lambda: 0)  # statsmodels calls it with every adjustment
     rng, alarms = np.random.default_rng(3), []
     for _ in range(500):
         rates = rng.binomial(70, rng.beta(2, 3, (185, 2))) / 70
@@ -186,8 +187,8 @@ def test_the_example_comes_from_its_command_and_shows_its_planted_difference(tmp
 def test_a_whole_run(here):
     analysed(here)
     (here / "study.yaml").write_text(yaml.safe_dump(KEYS))
-    for target in ("all", "prune"):
-        subprocess.run([*SNAKEMAKE, target, "-c1", "--configfile", "study.yaml"], check=True)
+    assert run_file(here, "study.yaml").returncode == 0
+    assert "Dropped 0" in prune()
     assert len(list(here.glob("results/small/figures/*.pdf"))) == 6
     assert "1 never switched" in (here / "results/small/report.html").read_text()
     assert undocumented(here, "social-learning") == []

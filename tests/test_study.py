@@ -3,8 +3,8 @@ import yaml
 
 from choicefit.errors import StudyError
 from choicefit.files import PROJECT
+from choicefit.kinds.bandit.study.checked import load_study
 from choicefit.reference import reference_page
-from choicefit.study.load import load_study
 from helpers import PAPER, study, study_keys
 
 PLAIN = {"name": "a", "free": ["alpha", "beta"]}
@@ -95,11 +95,23 @@ def test_labels_stay_as_typed(here):
     assert (file.task.arms, file.task.reward_unit) == (["yes", "no"], 100)
 
 
+def _aliases(levels, copies):
+    lines = [f"k{n + 1}: &k{n + 1} [{', '.join([f'*k{n}'] * copies)}]" for n in range(levels)]
+    return "\n".join(["k0: &k0 x", *lines]).encode()
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [
         (b"name: a\nseed: 1\nseed: 2\n", 'line 3: .* "seed" is repeated'),
         (b"name: a\ntask:\n\tarms: 3\n", "line 3: not valid YAML"),
+        (b"name: " + b"[" * 600 + b"]" * 600, "line 1: is nested over 30 levels"),
+        (b"seed: 1\nname: &a [*a]", r"line 2: \*a stands inside"),
+        (b"&a {name: x, task: *a}", r"\*a stands inside"),
+        (_aliases(40, copies=1), "nested over 30"),
+        (_aliases(20, copies=9), "over 200,000 values"),
+        (b"name: !!timestamp 2024-13-45", "line 1: the value does not fit its !! tag"),
+        (b"seed: !!int many", "does not fit its !! tag"),
         (b"", "must hold keys"),
         (b"name: M\xfcller\n", "not UTF-8"),
     ],

@@ -9,7 +9,7 @@ from pathlib import Path
 from benchmarks import features
 from benchmarks.peers import compare_with_peers
 from benchmarks.scaling import gradients, scaling
-from choicefit.stan.build import program
+from choicefit.kinds.bandit.programs import program
 
 _PEOPLE = {(30, 100): (10, 1), (2, 200): (30, 0), (4, 1000): (3, 0), (100, 100): (3, 0)}
 """By arms and trials: how many people are fitted, and how many of them by Stan by hand."""

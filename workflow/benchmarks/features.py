@@ -10,16 +10,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import SNAKEMAKE, run_study, simulate, timed, write_study
+from benchmarks.measure import SNAKEMAKE, Cost, run_study, simulate, timed, write_study
 from choicefit.files import PROJECT
-from choicefit.pipeline.bandit_run import BanditRun
-from choicefit.pipeline.folders import STORE
-from choicefit.pipeline.plan import KINDS
+from choicefit.fitting.store import STORE
+from choicefit.jobs.job import Machine
+from choicefit.kinds.bandit.plan import KINDS
+from choicefit.kinds.bandit.planner import BanditPlanner
+from choicefit.kinds.bandit.study.checked import load_study
+from choicefit.pipeline.planning import open_study, plan_run
+from choicefit.pipeline.run import Run
 from choicefit.stan.build import PROGRAMS
-from choicefit.study.load import load_study
 
 _RESULTS = "results/simulated_example"
-_STEP = [sys.executable, "-m", "choicefit"]
 _LOAD = [sys.executable, "-c", f"import choicefit; dict(choicefit.load('{_RESULTS}'))"]
 _PAPER = [{"name": "m", "free": ["alpha", "beta"], "every_subset_of": ["q_init", "tau", "alpha_f"]}]
 
@@ -62,20 +64,14 @@ def _costs(folder: Path, size: Size, seed: int) -> dict[str, object]:
     simulate(folder, size.people, size.arms, size.trials, seed)
     pd.read_csv(folder / "simulated.csv")[: size.trials].to_csv(folder / "one.csv")
     write_study(folder, size.arms, models=size.entries, name="one", data={"path": "one.csv"})
-    costs: dict[str, object] = {"fit one person": run_study(folder, "results/one/estimates.csv")}
+    costs: dict[str, object] = {"fit one person": run_study(folder)}
     write_study(folder, size.arms, has_payoffs=True, models=size.entries)
     costs["check"] = run_study(folder, "check")
     _copy_first_persons_fits(folder)
+    steps = {name: cost for name, cost in _job_costs(folder).items() if "-" not in name}
     costs["a run, less its fits"] = run_study(folder)
     again = run_study(folder)
-    for step in (
-        "compare_models",
-        "estimate_parameters",
-        "play_demonstrator",
-        "check_predictions",
-        "report_study",
-    ):
-        costs[f"of which {step}"] = timed(folder, [*_STEP, step, _RESULTS])
+    costs |= {f"of which {name}": cost for name, cost in steps.items()}
     costs["report.html"] = f"{(folder / _RESULTS / 'report.html').stat().st_size / 1e6:.1f} MB"
     costs["a finished run again"] = again
     costs["load every table"] = timed(folder, _LOAD)
@@ -95,9 +91,20 @@ def _costs(folder: Path, size: Size, seed: int) -> dict[str, object]:
     return costs
 
 
+def _job_costs(folder: Path) -> dict[str, Cost]:
+    """Of a run whose jobs are started one by one, as Snakemake would start them."""
+    with contextlib.chdir(folder):
+        run = Run(plan_run(open_study(Path("study.yaml"), {}), ["all"], Machine(workers=1)))
+        run.start()
+        command = [sys.executable, "-m", "choicefit", "job"]
+        costs = {job.name: timed(folder, [*command, str(run.done(job))]) for job in run.plan.jobs}
+        run.close()
+    return costs
+
+
 def _copy_first_persons_fits(folder: Path) -> None:
     with contextlib.chdir(folder):
-        plan = BanditRun(load_study(Path("study.yaml"))).workload.plan
+        plan = BanditPlanner(load_study(Path("study.yaml"))).workload.plan
         first, *others = plan.participants
         for stage, kind in KINDS.items():
             for model in plan.models:
@@ -167,8 +174,7 @@ def others(folder: Path, seed: int) -> Iterator[str]:
         models=[{"name": "m", "free": ["alpha", "beta", "q_init", "tau", "alpha_f"]}],
         demonstrator={"agents": 10_000},
     )
-    run_study(one, f"{_RESULTS}/estimates.csv")
-    yield f"10,000 agents, with their tables: {timed(one, [*_STEP, 'play_demonstrator', _RESULTS])}"
+    yield f"10,000 agents, with their tables: {_job_costs(one)['play_demonstrator']}"
 
     recovered = simulate(folder / "recovery", 30, 3, 40, seed)
     write_study(recovered, 3, has_payoffs=True, models=[{"name": "m", "free": ["alpha", "beta"]}])
@@ -189,10 +195,7 @@ def others(folder: Path, seed: int) -> Iterator[str]:
         "--quiet",
         "rules",
     ]
-    yield (
-        f"Their dry run for Slurm: {run_study(big, *cluster, cores=1)}, "
-        f"{len(list(big.glob(f'{_RESULTS}/.work/*-*.json')))} jobs"
-    )
+    yield f"Their dry run for Slurm: {run_study(big, *cluster, cores=1)}"
 
     (social := folder / "social").mkdir()
     (social / "data").symlink_to(PROJECT / "data")

@@ -11,8 +11,8 @@ import pandas as pd
 import yaml
 
 from choicefit.arrays import Floats
+from choicefit.examples.bandit import MEAN_REWARDS, simulated_people
 from choicefit.files import PROJECT
-from choicefit.simulation.example import MEAN_REWARDS, simulated_people
 
 
 @dataclass(frozen=True)

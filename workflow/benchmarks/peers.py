@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measure import run_study, simulate, wbic, write_study
+from choicefit.examples.bandit import REWARD_UNIT
 from choicefit.files import PROJECT
-from choicefit.simulation.example import REWARD_UNIT
 
 _CACHE = PROJECT / ".peers"
 
@@ -24,7 +24,7 @@ def compare_with_peers(
     simulate(folder, people, arms, trials, seed)
     # The yardstick is a run with its own seed, asked for a seventh of the usual error.
     write_study(folder, arms, name="precise", seed=2, fitting={"wbic_mcse": 0.01})
-    run_study(folder, "results/precise/fits.csv", cores=os.cpu_count() or 1)
+    run_study(folder, cores=os.cpu_count() or 1)
     write_study(folder, arms)
     truth = wbic(folder, "precise")
     ids = list(truth.index.unique("participant"))

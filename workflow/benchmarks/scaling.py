@@ -7,11 +7,12 @@ from pathlib import Path
 from benchmarks.measure import Cost, run_study, simulate, write_study
 from choicefit.files import PROJECT
 from choicefit.fitting.density import Density
-from choicefit.pipeline.plan import fitting_program
-from choicefit.study.load import checked_study, read_keys
-from choicefit.study.submodel import SubModel
-from choicefit.trials.study_data import study_dataset
-from choicefit.trials.trials import Trials
+from choicefit.kinds.bandit.programs import fitting_program
+from choicefit.kinds.bandit.study.checked import checked_study
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.study_data import study_dataset
+from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.study.yaml_file import read_keys
 
 _M8 = ["alpha", "beta", "q_init", "tau", "alpha_f"]
 
@@ -20,7 +21,7 @@ def scaling(folder: Path, seed: int) -> Iterator[str]:
     def cost(people: int, trials: int, cores: int = 1, **keys: object) -> Cost:
         own = simulate(folder / f"{people}x{trials}on{cores}", people, 30, trials, seed)
         write_study(own, 30, has_payoffs=False, **keys)
-        return run_study(own, "results/simulated_example/estimates.csv", cores=cores)
+        return run_study(own, cores=cores)
 
     few, many = cost(4, 100), cost(40, 100)
     yield f"4 to 40 people: {many.cpu_seconds / few.cpu_seconds:.1f} times the CPU"

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from choicefit.results import Results
 
-__version__ = "0.2"
+__version__ = "0.3"
 
 
 def load(folder: str | PathLike[str]) -> "Results":
-    """A finished study's tables, as data frames, and its draws. See docs/python.md."""
+    """A finished study's tables, as data frames, and its draws. See docs/results.md."""
     from choicefit.results import Results  # brings pandas, which most steps do without
 
     return Results.of_finished(folder)

@@ -6,16 +6,23 @@ It starts Snakemake, after catching the slips that Snakemake would meet with a t
 import argparse
 import codecs
 import gc
+import os
+import signal
 import sys
 from pathlib import Path
 
 from choicefit import __version__
 from choicefit.errors import StudyError, plain_errors
-from choicefit.files import IS_INSTALLED, PROJECT, STUDY_FILE
+from choicefit.files import IS_INSTALLED, PROJECT, STUDY_FILE, STUDY_VARIABLE, only_study_file
+from choicefit.words import show
 
 
-def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # as in the Snakefile
+    run_command(sys.argv[1:])
+
+
+def run_command(arguments: list[str]) -> None:
     with plain_errors():
         match arguments:
             case ["init", *rest]:
@@ -26,6 +33,8 @@ def main(arguments: list[str] | None = None) -> None:
                 tool, run = ("choicefit", "choicefit run") if IS_INSTALLED else ("./run", "./run")
                 default = STUDY_FILE if IS_INSTALLED else "config/config.yaml"
                 print(_usage(tool, run, str(default)))
+            case _ if "prune" in arguments:
+                _prune(arguments)
             case ["run", *rest] | [*rest]:
                 _snakemake(rest)
 
@@ -38,6 +47,7 @@ def _usage(tool: str, run: str, default: str) -> str:
         f"{run} sensitivity": "also refit under narrower and wider priors",
         f"{run} recovery": "also simulate people, and see what is recovered",
         f"{run} prune": "drop the stored fits that no study uses",
+        "  --dry-run": "say what would be done, and write nothing",
         "  --configfile my.yaml": f"the study, last on the line (default: {default})",
         "  --profile slurm": "run the fits on a Slurm cluster",
     }
@@ -63,12 +73,26 @@ def _init(arguments: list[str]) -> None:
     )
     options = parser.parse_args(arguments)
 
-    from choicefit.starter.study_file import write_study_file
+    from choicefit.kinds.bandit.starter.study_file import write_study_file
 
     words = write_study_file(
         options.configfile, options.data, options.reset_between_blocks, options.encoding
     )
-    sys.stdout.buffer.write(f"{words}\n".encode())  # as the summary is, whatever the locale
+    show(words)
+
+
+def _prune(arguments: list[str]) -> None:
+    """It needs no study. An argument that it does not know might have meant "delete nothing"."""
+    parser = argparse.ArgumentParser(prog="prune")
+    parser.add_argument("targets", nargs="+", choices=["run", "prune"])
+    parser.add_argument("--dry-run", "--dryrun", "-n", action="store_true")
+    for without_effect in (["--configfile"], ["--profile"], ["--cores", "-c"]):
+        parser.add_argument(*without_effect)
+    is_dry_run = parser.parse_args(arguments).dry_run
+
+    from choicefit.pipeline.prune import prune
+
+    print(prune(is_dry_run))
 
 
 def _snakemake(arguments: list[str]) -> None:
@@ -76,27 +100,31 @@ def _snakemake(arguments: list[str]) -> None:
 
     from snakemake.cli import main as snakemake
 
-    from choicefit.study.load import only_study_file, read_keys
+    study_file, others = snakemake_arguments(arguments)
+    # Snakemake's own reading of --configfile ends in a traceback on some faults.
+    os.environ[STUDY_VARIABLE] = str(study_file.absolute())
+    snakemake(others)
 
+
+def snakemake_arguments(arguments: list[str]) -> tuple[Path, list[str]]:
+    """The study file, and the rest with our defaults."""
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--configfile", "--configfiles", nargs="+", type=Path, default=[])
-    parser.add_argument("--profile", "--executor", dest="elsewhere")
+    parser.add_argument("--profile", action="append", default=[])
+    parser.add_argument("--executor", "-e")
     known, others = parser.parse_known_args(arguments)
     for other in others:
         if other.endswith((".yaml", ".yml")) and "=" not in other and not known.configfile:
             raise StudyError(f"give the study file as: --configfile {other}")
-    if "prune" in others:  # needs no study
-        from choicefit.pipeline.prune import prune
-
-        print(prune())
-        return
-    read_keys(only_study_file(known.configfile))  # Snakemake would not say which line is wrong
-
-    defaults = ["--snakefile", f"{PROJECT}/Snakefile", "--scheduler", "greedy"]
-    defaults += ["--cores", "all"] * (known.elsewhere in (None, "local"))
-    ours = str(PROJECT / "workflow/profiles/slurm")
-    pairs = zip(["", *arguments], arguments, strict=False)
-    snakemake(defaults + [ours if pair == ("--profile", "slurm") else pair[1] for pair in pairs])
+    ours = [f"--snakefile={PROJECT}/Snakefile", "--scheduler=greedy"]
+    for profile in known.profile:
+        path = PROJECT / "workflow/profiles/slurm" if profile == "slurm" else profile
+        ours.append(f"--profile={path}")
+    if known.executor:
+        ours.append(f"--executor={known.executor}")
+    if not known.profile and known.executor in (None, "local"):
+        ours.append("--cores=all")
+    return only_study_file(known.configfile), [*ours, *others]
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ import orjson
 import pandas as pd
 
 from choicefit.errors import ChoicefitError
+from choicefit.files import RESULTS
+from choicefit.manifest import Manifest
 from choicefit.tables import read_table
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ class Results(Mapping[str, pd.DataFrame]):
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._manifest = Manifest.read(folder)
         self._read: dict[str, pd.DataFrame] = {}
 
     @classmethod
@@ -32,13 +35,16 @@ class Results(Mapping[str, pd.DataFrame]):
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._read:
-            if not (path := self.folder / f"{name}.csv").is_file():
+            if name not in iter(self):
                 raise KeyError(f"there is no table {name}, only: {', '.join(self)}")
-            self._read[name] = read_table(path)
+            self._read[name] = read_table(self.folder / f"{name}.csv")
         return self._read[name].copy(deep=False)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(path.stem for path in self.folder.glob("*.csv")))
+        tables = {path.name for path in self.folder.glob("*.csv")}
+        if self._manifest:  # the others are the user's
+            tables &= self._manifest.files.keys()
+        return iter(sorted(name.removesuffix(".csv") for name in tables))
 
     def __len__(self) -> int:
         return len(list(iter(self)))
@@ -82,12 +88,23 @@ class Results(Mapping[str, pd.DataFrame]):
 
         if "draws" not in self:
             raise ChoicefitError("no draws were kept. Set fitting.keep_draws: true and run again.")
-        wanted = {"participant": str(participant), "model": model or self.winner, "stage": stage}
-        wanted |= {"condition": condition} if condition and "condition" in self["draws"] else {}
-        rows = self.rows("draws", **wanted, **{"peak": peak} if peak else {})
+        wanted: dict[str, object] = {
+            "participant": str(participant),
+            "model": model or self.winner,
+            "stage": stage,
+        }
+        if condition and "condition" in self["draws"]:
+            wanted["condition"] = condition
+        if peak:
+            wanted["peak"] = peak
+        rows = self.rows("draws", **wanted)
         if len(rows) != 1:
             found = rows.drop(columns="file").to_string(index=False)
             advice = f"Choose one by condition or peak:\n{found}" if len(rows) else "See draws.csv."
             raise ChoicefitError(f"{len(rows)} sets of chains match {wanted}. {advice}")
-        within_results = Path(rows["file"].iloc[0]).parts[1:]
-        return xarray.load_datatree(self.folder.resolve().parent.joinpath(*within_results))
+        within_results = Path(rows["file"].iloc[0]).relative_to(RESULTS)
+        # The folder may have been archived deeper within results/, or be a link to elsewhere.
+        for parent in (*self.folder.absolute().parents, *self.folder.resolve().parents):
+            if (parent / within_results).is_file():
+                return xarray.load_datatree(parent / within_results)
+        raise ChoicefitError(f"{RESULTS / within_results} has gone. Run the study again.")

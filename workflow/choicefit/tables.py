@@ -1,5 +1,6 @@
 """Save a table so that a spreadsheet takes its text for text, and read it back as it was."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -44,3 +45,8 @@ def read_table(path: Path) -> pd.DataFrame:
     for column in table.select_dtypes(include="str"):
         table[column] = table[column].str.removeprefix("'")
     return table.fillna({"note": ""})
+
+
+def write_tables(folder: Path, tables: Mapping[str, pd.DataFrame]) -> None:
+    for name, table in tables.items():
+        write_table(folder / f"{name}.csv", table)

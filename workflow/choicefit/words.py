@@ -1,6 +1,8 @@
-"""Counts and lists inside a sentence."""
+"""Counts, lists and suggestions inside a sentence."""
 
-from collections.abc import Sequence
+import difflib
+import sys
+from collections.abc import Iterable, Sequence
 
 
 def counted(count: int, noun: str) -> str:
@@ -10,3 +12,17 @@ def counted(count: int, noun: str) -> str:
 def listed(names: Sequence[str], most: int = 6) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def suggestion(word: str, options: Iterable[str]) -> str:
+    options = list(options)
+    if close := difflib.get_close_matches(word.casefold(), options, n=1, cutoff=0.72):
+        return f'Did you mean "{close[0]}"?'
+    return f"Use one of: {', '.join(options)}."
+
+
+def show(text: str) -> None:
+    """Print in UTF-8, whatever the locale."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(f"{text}\n".encode())
+    sys.stdout.flush()

@@ -1,1 +1,1 @@
-"""From stored fits to the tables of a study."""
+"""Statistics that compare models, or groups."""

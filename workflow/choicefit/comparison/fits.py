@@ -3,7 +3,7 @@
 import pandas as pd
 
 from choicefit.fitting.records import TemperedFit
-from choicefit.study.schema import Effort
+from choicefit.study.effort import Effort
 
 FAR_FROM_EVIDENCE = 15  # nats
 

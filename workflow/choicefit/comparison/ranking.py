@@ -26,9 +26,8 @@ def differences(scores: pd.DataFrame, errors: pd.DataFrame) -> pd.DataFrame:
     by_person = scores.sub(scores[best], axis=0)
     table["delta"] = by_person.sum()
     table["delta_se"] = by_person.std() * math.sqrt(len(scores))
-    table["delta_mcse"] = np.hypot(table["sum_mcse"], table["sum_mcse"][best]) * (
-        table.index != best
-    )
+    table["delta_mcse"] = np.hypot(table["sum_mcse"], table["sum_mcse"][best])
+    table.loc[best, "delta_mcse"] = 0
     table["rank"] = table["sum"].rank(method="min")
     return table
 

@@ -30,6 +30,8 @@ class Difference:
         Derrick, Toher & White's (2017) test for partly overlapping samples, which is Welch's
         with no overlap and the paired t-test with a full one.
         """
+        from statsmodels.stats.weightstats import CompareMeans  # slow to import
+
         both = first.index.intersection(second.index)
         n, paired = np.array([len(first), len(second)]), len(both)
         design = "paired" if (n == paired).all() else "partly paired" if paired else "independent"
@@ -42,16 +44,14 @@ class Difference:
         if design == "paired":
             sd = float((first - second).std()) or math.nan
             return cls(design, value, sd / paired**0.5, paired - 1, sd, paired**-0.5, paired - 1)
-        parts = variances / n
-        welch_df = parts.sum() ** 2 / (parts**2 / (n - 1)).sum()
-        pooled = math.sqrt((n - 1) @ variances / (n.sum() - 2))
+        samples = CompareMeans.from_data(first.to_numpy(float), second.to_numpy(float))
+        welch_se, welch_df = samples.std_meandiff_separatevar, samples.dof_satt()
+        student_scale = math.sqrt((1 / n).sum())
+        pooled = samples.std_meandiff_pooledvar / student_scale
         if paired < 3 or not first[both].std() or not second[both].std():
-            se = math.sqrt(parts.sum())
-            return cls(
-                design, value, se, welch_df, pooled, math.sqrt((1 / n).sum()), int(n.sum()) - 2
-            )
+            return cls(design, value, welch_se, welch_df, pooled, student_scale, int(n.sum()) - 2)
         covariance = first[both].corr(second[both]) * math.sqrt(variances.prod())
-        se = math.sqrt(parts.sum() - 2 * paired * covariance / n.prod())
+        se = math.sqrt(welch_se**2 - 2 * paired * covariance / n.prod())
         df = paired - 1 + (welch_df - paired + 1) * (n.sum() - 2 * paired) / n.sum()
         return cls(design, value, se, df, pooled, se / pooled, df)
 
@@ -61,13 +61,15 @@ class Difference:
         d = self.value / self.sd
         d_lower, d_upper = special.nctdtrinc(self.d_df, [0.975, 0.025], d / self.d_se) * self.d_se
         return {
-            **{
-                "difference": self.value,
-                "lower": self.value - margin,
-                "upper": self.value + margin,
-            },
-            **{"t": t, "df": self.df, "p": 2 * special.stdtr(self.df, -abs(t))},
-            **{"d": d, "d_lower": d_lower, "d_upper": d_upper},
+            "difference": self.value,
+            "lower": self.value - margin,
+            "upper": self.value + margin,
+            "t": t,
+            "df": self.df,
+            "p": 2 * special.stdtr(self.df, -abs(t)),
+            "d": d,
+            "d_lower": d_lower,
+            "d_upper": d_upper,
         }
 
     def equivalence_p(self, margin: float) -> float:
@@ -77,5 +79,9 @@ class Difference:
 
 def holm(p: pd.Series) -> pd.Series:
     """Adjusted for the number of tests (Holm 1979)."""
-    rising = p.dropna().sort_values()
-    return (rising * np.arange(len(rising), 0, -1)).cummax().clip(upper=1).reindex(p.index)
+    from statsmodels.stats.multitest import multipletests  # slow to import
+
+    known = p.dropna()
+    if known.empty:
+        return p
+    return pd.Series(multipletests(known, method="holm")[1], known.index).reindex(p.index)

@@ -1,1 +1,1 @@
-"""Fit one sub-model to one participant, and keep the result."""
+"""Fit one model to one set of observations, and keep the result."""

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from choicefit.arrays import Floats
-from choicefit.fitting.adaptation import Chart
+from choicefit.fitting.approximation import Approximation
 from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import Convergence
 from choicefit.stan.run import Output
-from choicefit.study.schema import Effort
+from choicefit.study.effort import Effort
 
 _WARMUP = 30  # only the step size is left to adapt: the peak's shape stands in for the metric
 # Stan's own gamma swings the step size so widely that a short warm-up ends far below its aim.
@@ -44,7 +44,7 @@ class Chains:
 
 def run_chains(
     density: Density,
-    chart: Chart,
+    approximation: Approximation,
     peak: int,
     effort: Effort,
     retry: int,
@@ -53,13 +53,13 @@ def run_chains(
 ) -> Chains:
     """Chains start up to two of the peak's sds out on every axis. Each retry is twice as long."""
     aim = {
-        **vars(chart.shapes[peak]),
-        "power": chart.power,
+        **vars(approximation.shapes[peak]),
+        "power": approximation.power,
         "peak": peak + 1,
-        "n_peaks": len(chart.shapes),
-        "log_height": chart.partition.log_height,
-        "centre": chart.partition.centre,
-        "whitening": chart.partition.whitening,
+        "n_peaks": len(approximation.shapes),
+        "log_height": approximation.partition.log_height,
+        "centre": approximation.partition.centre,
+        "whitening": approximation.partition.whitening,
     }
     seed = int(rng.integers(2**31))
     if retry <= _MOST_CONTINUATIONS and earlier and earlier.convergence.needs_only_more_draws:

@@ -38,7 +38,7 @@ class Observations(Protocol):
 
 
 class Model(Protocol):
-    """As a SubModel."""
+    """Its priors, and for each parameter the free one that it equals, or its value."""
 
     @property
     def priors(self) -> Mapping[str, AnyPrior]: ...

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import xarray
 
 from choicefit.fitting.chains import Chains
+from choicefit.fitting.density import Model
 from choicefit.fitting.scale import constrained
-from choicefit.study.submodel import SubModel
 
 
-def as_netcdf(chains: Chains, model: SubModel) -> bytes:
+def as_netcdf(chains: Chains, model: Model) -> bytes:
     parameters = {
         name: constrained(prior, chains.points[..., axis])
         for axis, (name, prior) in enumerate(model.priors.items())

@@ -7,20 +7,20 @@ from functools import cached_property
 
 import numpy as np
 
-from choicefit.fitting.adaptation import Chart, chart_peaks, chart_within
+from choicefit.fitting.approximation import Approximation, approximate_lone_peak, approximate_peaks
 from choicefit.fitting.chains import Chains, run_chains
 from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import Convergence, Estimate, chain_mean
-from choicefit.fitting.importance import Weighing, weigh, weigh_once
+from choicefit.fitting.importance import ImportanceSample, importance_sample, importance_sample_once
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.records import Checks, Status
-from choicefit.study.schema import Effort
+from choicefit.study.effort import Effort
 
 
 @dataclass(frozen=True)
 class Exploration:
-    chart: Chart
-    weighing: Weighing
+    approximation: Approximation
+    sample: ImportanceSample
     chains: list[Chains]
     """One set for each peak."""
 
@@ -32,7 +32,7 @@ class Exploration:
     def chains_log_lik(self) -> Estimate:
         """The chains' mean, with peaks weighted by mass."""
         means = [chain_mean(peak.log_lik) for peak in self.chains]
-        masses = self.weighing.peak_masses
+        masses = self.sample.peak_masses
         return Estimate(
             float(masses @ [mean.value for mean in means]),
             math.hypot(*(masses * [mean.mcse for mean in means])),
@@ -41,7 +41,7 @@ class Exploration:
     @property
     def log_lik(self) -> Estimate:
         """The most precise mean that can be trusted."""
-        return self.weighing.mean_log_lik if self.weighing.is_reliable else self.chains_log_lik
+        return self.sample.mean_log_lik if self.sample.is_reliable else self.chains_log_lik
 
     @property
     def is_contradicted(self) -> bool:
@@ -52,7 +52,7 @@ class Exploration:
             return "failed", f"the chains did not converge ({self.convergence})"
         if self.is_contradicted:
             return "failed", "the chains and importance sampling disagree"
-        if len(self.chains) > 1 and not self.weighing.is_reliable:
+        if len(self.chains) > 1 and not self.sample.is_reliable:
             return "failed", "the masses of its peaks could not be estimated"
         if self.convergence.status == "marginal":
             return "marginal", f"the chains met only the looser check ({self.convergence})"
@@ -66,8 +66,8 @@ class Exploration:
             rhat_max=self.convergence.rhat_max,
             ess_min=self.convergence.ess_min,
             divergences=self.convergence.divergences,
-            pareto_k=self.weighing.pareto_k,
-            peak_masses=self.weighing.peak_masses.tolist(),
+            pareto_k=self.sample.pareto_k,
+            peak_masses=self.sample.peak_masses.tolist(),
         )
 
 
@@ -76,26 +76,26 @@ def explore(
 ) -> Exploration:
     """Retry whichever part falls short, with more effort each time."""
 
-    def is_precise(weighing: Weighing) -> bool:
-        return weighing.mean_log_lik.mcse < effort.wbic_mcse
+    def is_precise(sample: ImportanceSample) -> bool:
+        return sample.mean_log_lik.mcse < effort.wbic_mcse
 
-    def weighed(first_try: int) -> tuple[Chart, Weighing]:
+    def importance_sampled(first_try: int) -> tuple[Approximation, ImportanceSample]:
         pilots = _pilot_sizes(density, effort)[first_try:]
         return _first_reliable(
             density, power, peaks, pilots, _first_points(density), is_precise, rng
         )
 
-    chart, weighing = weighed(0)
+    approximation, sample = importance_sampled(0)
     earlier: dict[int, Chains] = {}
     kept: dict[int, Chains] = {}
     for retry in range(effort.retries + 1):
         chains = [
             kept.get(peak)
-            or run_chains(density, chart, peak, effort, retry, rng, earlier.get(peak))
-            for peak in range(len(chart.shapes))
+            or run_chains(density, approximation, peak, effort, retry, rng, earlier.get(peak))
+            for peak in range(len(approximation.shapes))
         ]
-        result = Exploration(chart, weighing, chains)
-        has_precision = weighing.is_reliable or result.log_lik.mcse < effort.wbic_mcse
+        result = Exploration(approximation, sample, chains)
+        has_precision = sample.is_reliable or result.log_lik.mcse < effort.wbic_mcse
         if retry == effort.retries or (result.verdict()[0] == "ok" and has_precision):
             break
         earlier = dict(enumerate(chains))
@@ -103,26 +103,32 @@ def explore(
         if not has_precision:
             kept = {}
         elif result.is_contradicted:
-            (chart, weighing), earlier, kept = weighed(retry + 1), {}, {}
+            (approximation, sample), earlier, kept = importance_sampled(retry + 1), {}, {}
     return result
 
 
 def log_evidence(
-    density: Density, peaks: list[Peak], tempered: Chart, effort: Effort, rng: np.random.Generator
+    density: Density,
+    peaks: list[Peak],
+    tempered: Approximation,
+    effort: Effort,
+    rng: np.random.Generator,
 ) -> Estimate | None:
     """None where importance sampling stays unreliable."""
 
-    def is_precise(weighing: Weighing) -> bool:
-        return weighing.log_mass.mcse < effort.wbic_mcse
+    def is_precise(sample: ImportanceSample) -> bool:
+        return sample.log_marginal_likelihood.mcse < effort.wbic_mcse
 
     points = _first_points(density)
     if len(peaks) == 1:
-        weighing = weigh_once(density, chart_within(tempered, peaks[0]), points, rng)
-        if weighing.is_reliable and is_precise(weighing):
-            return weighing.log_mass
+        sample = importance_sample_once(
+            density, approximate_lone_peak(tempered, peaks[0]), points, rng
+        )
+        if sample.is_reliable and is_precise(sample):
+            return sample.log_marginal_likelihood
     pilots = [size // 2 for size in _pilot_sizes(density, effort)]
-    _, weighing = _first_reliable(density, 1, peaks, pilots, points, is_precise, rng)
-    return weighing.log_mass if weighing.is_reliable else None
+    _, sample = _first_reliable(density, 1, peaks, pilots, points, is_precise, rng)
+    return sample.log_marginal_likelihood if sample.is_reliable else None
 
 
 def _first_points(density: Density) -> int:
@@ -144,13 +150,13 @@ def _first_reliable(
     peaks: list[Peak],
     pilots: list[int],
     points: int,
-    is_precise: Callable[[Weighing], bool],
+    is_precise: Callable[[ImportanceSample], bool],
     rng: np.random.Generator,
-) -> tuple[Chart, Weighing]:
-    """Or the last, if no size of pilot gives a reliable weighing."""
+) -> tuple[Approximation, ImportanceSample]:
+    """Or the last, if no size of pilot gives a reliable sample."""
     for pilot in pilots:
-        chart = chart_peaks(density, power, peaks, pilot, rng)
-        weighing = weigh(density, chart, points, is_precise, rng)
-        if weighing.is_reliable:
+        approximation = approximate_peaks(density, power, peaks, pilot, rng)
+        sample = importance_sample(density, approximation, points, is_precise, rng)
+        if sample.is_reliable:
             break
-    return chart, weighing
+    return approximation, sample

@@ -1,34 +1,35 @@
-"""The two kinds of fit, each of one sub-model to one participant."""
+"""The two kinds of fit, each of one model to one participant's choices."""
 
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Protocol
 
 import numpy as np
 
 from choicefit.arrays import Floats
 from choicefit.fitting.chains import Chains
-from choicefit.fitting.density import Density, wbic_power
+from choicefit.fitting.density import Density, Model, Observations, wbic_power
 from choicefit.fitting.diagnostics import rhat
 from choicefit.fitting.exploration import Exploration, explore, log_evidence
 from choicefit.fitting.mode import find_mode
 from choicefit.fitting.peaks import Landscape, find_peaks
-from choicefit.fitting.records import Checks, Fit, PosteriorFit, TemperedFit
+from choicefit.fitting.records import Checks, PosteriorFit, TemperedFit
 from choicefit.fitting.scale import constrained
 from choicefit.fitting.summaries import few_draws, summarise
-from choicefit.stan.play import replay
-from choicefit.stan.run import StanError
+from choicefit.study.effort import Effort
 from choicefit.study.priors import AnyPrior
-from choicefit.study.schema import Effort
-from choicefit.study.submodel import SubModel
-from choicefit.trials.trials import Trials
 
 _TRACE_LENGTH = 150
 
 
+class Choices(Observations, Protocol):
+    @property
+    def n_scored(self) -> int: ...
+
+
 def fit_tempered(
-    program: Path, trials: Trials, model: SubModel, effort: Effort, seed: int
+    program: Path, trials: Choices, model: Model, effort: Effort, seed: int
 ) -> tuple[TemperedFit, list[Chains]]:
     """WBIC, the evidence and the MAP."""
     density, rng = Density(program, trials, model), np.random.default_rng(seed)
@@ -53,7 +54,7 @@ def score(
     checks = _checks(exploration, priors)
     if checks.status == "failed":
         return TemperedFit(checks=checks), exploration.chains
-    evidence = log_evidence(density, landscape.posterior, exploration.chart, effort, rng)
+    evidence = log_evidence(density, landscape.posterior, exploration.approximation, effort, rng)
     fit = TemperedFit(
         checks=checks,
         wbic=-exploration.log_lik.value,
@@ -67,7 +68,7 @@ def score(
 
 
 def fit_posterior(
-    program: Path, trials: Trials, model: SubModel, effort: Effort, seed: int
+    program: Path, trials: Choices, model: Model, effort: Effort, seed: int
 ) -> tuple[PosteriorFit, list[Chains]]:
     """Medians and intervals."""
     density, rng = Density(program, trials, model), np.random.default_rng(seed)
@@ -76,26 +77,13 @@ def fit_posterior(
     checks = _checks(exploration, model.priors)
     if checks.status == "failed":
         return PosteriorFit(checks=checks), exploration.chains
-    summaries = {name: summarise(density, exploration, at) for at, name in enumerate(model.free)}
+    summaries = {name: summarise(density, exploration, at) for at, name in enumerate(model.priors)}
     points = few_draws(exploration, rng)
     draws = {
         name: constrained(prior, points[:, at]).tolist()
         for at, (name, prior) in enumerate(model.priors.items())
     }
     return PosteriorFit(checks=checks, parameters=summaries, draws=draws), exploration.chains
-
-
-def fit_exact[Kind: Fit](trials: Trials, model: SubModel, kind: type[Kind]) -> Kind:
-    """With no free parameter, WBIC and minus the log evidence are minus the log-likelihood."""
-    log_lik = float(replay(model, {}, trials)[trials.scored == 1, 0].sum())
-    if not math.isfinite(log_lik):
-        raise StanError("the likelihood of these choices is 0 or undefined")
-    keys: dict[str, object] = {"checks": Checks(status="ok", reason="", peak_masses=[1])}
-    if kind is TemperedFit:
-        for score in ("wbic", "wbic_mcmc", "neg_log_evidence"):
-            keys |= {score: -log_lik, f"{score}_mcse": 0}
-        keys["map_log_posterior"] = log_lik
-    return cast(Kind, kind.model_validate(keys))
 
 
 def _checks(exploration: Exploration, priors: Mapping[str, AnyPrior]) -> Checks:
@@ -115,7 +103,7 @@ def _checks(exploration: Exploration, priors: Mapping[str, AnyPrior]) -> Checks:
     return Checks.model_validate(dict(checks) | {"trace_of": name, "trace": thinned.tolist()})
 
 
-def _map(density: Density, model: SubModel, summits: list[Floats]) -> dict[str, Any]:
+def _map(density: Density, model: Model, summits: list[Floats]) -> dict[str, Any]:
     """TemperedFit's fields on the MAP."""
     for name, prior in model.priors.items():
         if not prior.has_bounded_density:
@@ -127,5 +115,5 @@ def _map(density: Density, model: SubModel, summits: list[Floats]) -> dict[str, 
     return {
         "map": {name: float(constrained(prior, u)) for (name, prior), u in values},
         "map_log_posterior": mode.log_density,
-        "decided_by_prior": [model.free[axis] for axis in mode.flat_axes],
+        "decided_by_prior": [list(model.priors)[axis] for axis in mode.flat_axes],
     }

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 from choicefit.arrays import Floats
-from choicefit.fitting.adaptation import Chart
+from choicefit.fitting.approximation import Approximation
 from choicefit.fitting.density import Density, Scores
 from choicefit.fitting.diagnostics import Estimate, pareto_k
 from choicefit.fitting.partition import effective_size
@@ -22,10 +22,12 @@ _FEWEST_EFFECTIVE = 400
 
 
 @dataclass(frozen=True)
-class Weighing:
+class ImportanceSample:
+    """What the weighted points estimate, and how far they can be trusted."""
+
     mean_log_lik: Estimate
-    log_mass: Estimate
-    """The log of the density's integral: at power 1, the log evidence."""
+    log_marginal_likelihood: Estimate
+    """Of the tempered likelihood. At power 1, this is the log evidence."""
     peak_masses: Floats
     pareto_k: float
     ess: float
@@ -35,48 +37,54 @@ class Weighing:
         return self.pareto_k < _MAX_PARETO_K and self.ess >= _FEWEST_EFFECTIVE
 
 
-def weigh(
+def importance_sample(
     density: Density,
-    chart: Chart,
+    approximation: Approximation,
     points: int,
-    is_precise: Callable[[Weighing], bool],
+    is_precise: Callable[[ImportanceSample], bool],
     rng: np.random.Generator,
-) -> Weighing:
+) -> ImportanceSample:
     """Start with `points`, a power of 2, and double them until the answer will do."""
-    for count, weighing in _doublings(density, chart, points, rng):
-        most = _MOST_POINTS if weighing.is_reliable else _MOST_POINTS_IF_UNRELIABLE
-        if count >= most or (weighing.is_reliable and is_precise(weighing)):
+    for count, sample in _doublings(density, approximation, points, rng):
+        most = _MOST_POINTS if sample.is_reliable else _MOST_POINTS_IF_UNRELIABLE
+        if count >= most or (sample.is_reliable and is_precise(sample)):
             break
-    return weighing
+    return sample
 
 
-def weigh_once(density: Density, chart: Chart, points: int, rng: np.random.Generator) -> Weighing:
-    return next(_doublings(density, chart, points, rng))[1]
+def importance_sample_once(
+    density: Density, approximation: Approximation, points: int, rng: np.random.Generator
+) -> ImportanceSample:
+    return next(_doublings(density, approximation, points, rng))[1]
 
 
 def _doublings(
-    density: Density, chart: Chart, points: int, rng: np.random.Generator
-) -> Iterator[tuple[int, Weighing]]:
+    density: Density, approximation: Approximation, points: int, rng: np.random.Generator
+) -> Iterator[tuple[int, ImportanceSample]]:
     sobol = SobolReplicates(density.dimensions + 1, _REPLICATES, rng)
     parts: list[Scores] = []
     log_weights = np.empty(0)
     while True:
         unit = sobol.take((len(log_weights) or points) // _REPLICATES)
-        parts.append(new := density.score(chart.proposal.points(unit), is_rough=True))
-        new_log_weights = new.log_density(chart.power) - chart.proposal.log_density(new.points)
+        parts.append(new := density.score(approximation.proposal.points(unit), is_rough=True))
+        new_log_weights = new.log_density(approximation.power) - approximation.proposal.log_density(
+            new.points
+        )
         log_weights = np.concatenate([log_weights, new_log_weights])
-        yield len(log_weights), _weighing(chart, Scores.joined(parts), log_weights)
+        yield len(log_weights), _weighted(approximation, Scores.joined(parts), log_weights)
 
 
-def _weighing(chart: Chart, scores: Scores, log_weights: Floats) -> Weighing:
+def _weighted(
+    approximation: Approximation, scores: Scores, log_weights: Floats
+) -> ImportanceSample:
     weights = special.softmax(log_weights)
     log_lik = np.where(weights > 0, scores.log_lik, 0)
     mean = float(weights @ log_lik)
     log_mass = float(special.logsumexp(log_weights)) - math.log(len(weights))
-    return Weighing(
+    return ImportanceSample(
         mean_log_lik=Estimate(mean, _error_of_sum(weights * (log_lik - mean))),
-        log_mass=Estimate(log_mass, _error_of_sum(weights)),
-        peak_masses=chart.partition.shares(scores.points) @ weights,
+        log_marginal_likelihood=Estimate(log_mass, _error_of_sum(weights)),
+        peak_masses=approximation.partition.shares(scores.points) @ weights,
         pareto_k=pareto_k(weights),
         ess=effective_size(weights),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from choicefit.arrays import Floats, moved
-from choicefit.fitting.density import Density
+from choicefit.fitting.density import Density, Scores
 from choicefit.fitting.scale import reachable_bounds, unbounded_quantiles
 from choicefit.stan.run import StanError
 
@@ -44,7 +44,7 @@ def find_mode(density: Density, summits: list[Floats]) -> Mode | None:
     for _ in range(_MOST_ROUNDS):
         to_ends = [(axis, end) for axis, end in ends if abs(best.point[axis]) != abs(end)]
         points = np.array([moved(best.point, *move) for move in to_ends + scan])
-        scores = density.score(points, unbounded=False)
+        scores = _scores_where_defined(density, points)
         heights = scores.log_density(1)
         # A bound wins a tie, so that a mode at tau = 0 is reported as 0 and not as 1e-9.
         gains = (
@@ -66,3 +66,14 @@ def _highest(density: Density, starts: list[Floats], best: Mode) -> Mode:
             if mode.log_density > best.log_density:
                 best = mode
     return best
+
+
+def _scores_where_defined(density: Density, points: Floats) -> Scores:
+    """A learner may throw at a bound, such as an sd of 0. That point is then not the mode."""
+    try:
+        return density.score(points, unbounded=False)
+    except StanError:
+        if len(points) == 1:
+            return Scores(points, np.array([-np.inf]), np.array([-np.inf]))
+        halves = np.array_split(points, 2)
+        return Scores.joined([_scores_where_defined(density, half) for half in halves])

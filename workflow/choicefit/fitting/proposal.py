@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import special
 from scipy.stats import qmc
 
 from choicefit.arrays import Floats
@@ -31,7 +32,7 @@ class Proposal:
     def points(self, unit: Floats) -> Floats:
         """The first column of `unit` picks the part, and the others the place in it."""
         part = np.searchsorted(self.shares.cumsum()[:-1], unit[:, 0])
-        points = _t4_quantile(unit[:, 1:])
+        points: Floats = special.stdtrit(4, unit[:, 1:])
         for index, shape in enumerate(self.shapes):
             points[part == index] = shape.from_standard(points[part == index])
         return points.round(9)  # Stan reads short numbers faster
@@ -58,12 +59,6 @@ class SobolReplicates:
         return np.asarray((shifted + 0.5) / 2**_BITS)
 
 
-def _t4_quantile(probability: Floats) -> Floats:
-    """Four degrees of freedom have a closed form, some 30 times as fast as SciPy's general one."""
-    root = np.sqrt(4 * probability * (1 - probability))
-    squared = np.maximum(np.cos(np.arccos(root) / 3) / root - 1, 0)
-    return np.asarray(np.sign(probability - 0.5) * 2 * np.sqrt(squared))
-
-
 def _t4_log_density(z: Floats) -> Floats:
+    """Of independent Student-t coordinates with 4 degrees of freedom."""
     return np.asarray(z.shape[1] * math.log(3 / 8) - 2.5 * np.log1p(z**2 / 4).sum(axis=1))

@@ -2,9 +2,10 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from choicefit.arrays import Floats
 from choicefit.study import priors
@@ -41,22 +42,26 @@ def unbounded_quantiles(prior: AnyPrior, probabilities: tuple[float, ...]) -> Fl
 
 
 def quantiles(prior: AnyPrior, probabilities: Floats) -> Floats:
-    """Without scipy.stats, whose import would be a fifth of the time of a report."""
+    return np.asarray(distribution(prior).ppf(probabilities))
+
+
+@cache
+def distribution(prior: AnyPrior) -> Any:
+    """SciPy's."""
     match prior:
         case priors.Beta():
-            theta = special.betaincinv(prior.a, prior.b, probabilities)
+            return stats.beta(prior.a, prior.b)
         case priors.Gamma():
-            theta = special.gammaincinv(prior.shape, probabilities) / prior.rate
+            return stats.gamma(prior.shape, scale=1 / prior.rate)
         case priors.Normal():
-            theta = special.ndtri(probabilities) * prior.sd + prior.mean
+            return stats.norm(prior.mean, prior.sd)
         case priors.HalfNormal():
-            theta = special.ndtri((1 + probabilities) / 2) * prior.scale
+            return stats.halfnorm(scale=prior.scale)
         case priors.HalfCauchy():
-            theta = np.tan(np.pi / 2 * probabilities) * prior.scale
+            return stats.halfcauchy(scale=prior.scale)
         case priors.LogNormal():
-            theta = np.exp(special.ndtri(probabilities) * prior.sigma + prior.mu)
+            return stats.lognorm(prior.sigma, scale=math.exp(prior.mu))
         case priors.Exponential():
-            theta = -np.log1p(-probabilities) / prior.rate
+            return stats.expon(scale=1 / prior.rate)
         case priors.Uniform():
-            theta = prior.lower + probabilities * (prior.upper - prior.lower)
-    return np.asarray(theta)
+            return stats.uniform(prior.lower, prior.upper - prior.lower)

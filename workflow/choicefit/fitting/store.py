@@ -1,18 +1,19 @@
 """Finished fits, each in a file named by the digest of everything that decides it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import orjson
 
-from choicefit.files import digest, to_json, write_whole
-from choicefit.fitting.records import Fit, Record
+from choicefit.files import RESULTS, checksum, digest, sha256, to_json, write_whole
+from choicefit.fitting.records import Record
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Of the files. Every earlier one must still open: so far, each has only added keys."""
 
-METHOD_REVISION = 2
+METHOD_REVISION = 3
 """Part of every key. Raise it with any change to Python code that can alter a fit's numbers."""
 
 
@@ -22,24 +23,32 @@ class Store:
 
     def read[Kind: Record](self, key: str, kind: type[Kind]) -> Kind | None:
         """None for a fit that is absent or damaged."""
-        try:
-            stored = orjson.loads(self._path(key).read_bytes())
-            is_whole = stored["checksum"] == digest([key, stored["fit"]])
-            return kind.model_validate(stored["fit"]) if is_whole else None
-        except (FileNotFoundError, ValueError, LookupError, TypeError):
-            return None
+        stored = self._entry(key)
+        return kind.model_validate(stored["fit"]) if stored else None
 
-    def write(self, key: str, fit: Fit) -> None:
+    def write(
+        self, key: str, fit: Record, draws: Sequence[bytes] | None = None, *, is_final: bool = True
+    ) -> None:
+        """`draws` has a NetCDF file for each peak, if they are kept."""
         content = fit.model_dump()
         stored = {"format": FORMAT_VERSION, "checksum": digest([key, content]), "fit": content}
+        stored["is_final"] = is_final
+        if draws is not None:
+            stored["draws_sha256"] = list(map(sha256, draws))
+            for peak, file in enumerate(draws):
+                write_whole(self.draws_path(key, peak), file)
         write_whole(self._path(key), to_json(stored))
 
-    def is_finished(self, key: str, kind: type[Fit], with_draws: bool) -> bool:
-        """A fit that an error ended is tried again, as the machine may have been at fault."""
-        fit = self.read(key, kind)
-        peaks = range(len(fit.checks.peak_masses) if fit else 0)
-        return bool(peaks) and not (
-            with_draws and not all(self.draws_path(key, peak).exists() for peak in peaks)
+    def is_finished(self, key: str, with_draws: bool = False) -> bool:
+        """Whether there is nothing to gain from making it again."""
+        stored = self._entry(key)
+        if not stored or not stored.get("is_final"):
+            return False
+        if not with_draws:
+            return True
+        return "draws_sha256" in stored and all(
+            (path := self.draws_path(key, peak)).is_file() and checksum(path) == expected
+            for peak, expected in enumerate(stored["draws_sha256"])
         )
 
     def draws_path(self, key: str, peak: int) -> Path:
@@ -50,5 +59,15 @@ class Store:
         for path in self.folder.glob("??/*"):
             yield path.name.partition(".")[0], path
 
+    def _entry(self, key: str) -> Any:
+        try:
+            stored = orjson.loads(self._path(key).read_bytes())
+            return stored if stored["checksum"] == digest([key, stored["fit"]]) else None
+        except (FileNotFoundError, ValueError, LookupError, TypeError):
+            return None
+
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.json"
+
+
+STORE = Store(RESULTS / ".store")

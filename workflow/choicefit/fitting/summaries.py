@@ -18,7 +18,7 @@ _MAX_PARETO_K = 0.7  # beyond it, a mean of draws does not settle; the squares' 
 def summarise(density: Density, exploration: Exploration, axis: int) -> Summary:
     prior, peaks = density.priors[axis], exploration.chains
     by_peak = [constrained(prior, peak.points[..., axis].ravel()) for peak in peaks]
-    masses = exploration.weighing.peak_masses
+    masses = exploration.sample.peak_masses
     draws = np.concatenate(by_peak)
     weights = np.concatenate(
         [np.full(len(d), mass / len(d)) for d, mass in zip(by_peak, masses, strict=True)]
@@ -43,7 +43,7 @@ def summarise(density: Density, exploration: Exploration, axis: int) -> Summary:
 def few_draws(exploration: Exploration, rng: np.random.Generator) -> Floats:
     """Evenly spaced along the chains, then shuffled."""
     by_peak = [peak.points.reshape(-1, peak.points.shape[-1]) for peak in exploration.chains]
-    masses = zip(by_peak, exploration.weighing.peak_masses, strict=True)
+    masses = zip(by_peak, exploration.sample.peak_masses, strict=True)
     weights = np.concatenate([np.full(len(points), mass / len(points)) for points, mass in masses])
     levels = (np.arange(_FEW_DRAWS) + rng.random()) / _FEW_DRAWS
     picked = np.searchsorted(weights.cumsum()[:-1] / weights.sum(), levels)

@@ -1,1 +1,1 @@
-"""Plan a run, and the jobs that Snakemake schedules for it."""
+"""Plan a run of any kind of study, hand its jobs to Snakemake, and publish its results."""

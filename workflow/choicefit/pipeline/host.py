@@ -1,110 +1,158 @@
-"""Snakemake's defaults, bent to a study: quiet, one study file, and no manual recovery.
+"""What the Snakefile calls: its input functions, its resources and its handlers.
 
-These are done here, not by command-line flags, so that plain `snakemake` behaves as ./run.
+Every cluster job parses the Snakefile again. It reads no study, and so imports little.
 """
 
 import logging
 import math
 import os
+import re
 import shlex
 import signal
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext, suppress
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
-from choicefit.errors import plain_errors
-from choicefit.files import IS_INSTALLED, PROJECT
-from choicefit.pipeline.batches import Batch, Machine
-from choicefit.pipeline.kinds import run_of
-from choicefit.study.load import only_study_file, overridden_keys
+from choicefit.errors import ChoicefitError, plain_errors
+from choicefit.files import IS_INSTALLED, PROJECT, STUDY_VARIABLE, only_study_file
+from choicefit.jobs.job import Job, Machine
+from choicefit.jobs.kind import kinds
+from choicefit.jobs.work import WORK, Work
+from choicefit.words import show
+
+if TYPE_CHECKING:
+    from choicefit.pipeline.planning import OpenStudy
+    from choicefit.pipeline.run import Run
 
 COMMAND = f"{shlex.quote(sys.executable)} -P -m choicefit"
+JOB = Work(WORK / "{study}" / "{run}", "{job}")
+"""The paths of any job, as Snakemake's patterns."""
+TARGETS = sorted({target for kind in kinds().values() for target in kind.targets})
 _MOST_WORKERS = 10_000  # stands for --jobs unlimited
-
-
-def batch_megabytes(_wildcards: object, input: Any, attempt: int) -> int:
-    return Batch.read(Path(input.batch)).megabytes << (attempt - 1)
-
-
-def batch_minutes(_wildcards: object, input: Any, attempt: int) -> int:
-    """Three times the estimate. A job that runs out has still stored the fits that it made."""
-    return (10 + math.ceil(Batch.read(Path(input.batch)).seconds / 20)) << (attempt - 1)
 
 
 class Host:
     def __init__(self, workflow: Any) -> None:
         self._workflow = workflow
+        self._run: Run | None = None
         if not IS_INSTALLED:
             os.environ["PYTHONPATH"] = str(PROJECT / "workflow")
-        self._hide_job_chatter()
-        with plain_errors():
-            # Snakemake's merged `config` is not used: a study inherits nothing.
-            path = _shortest(only_study_file(workflow.config_settings.configfiles))
-            self.run = run_of(overridden_keys(path, workflow.config_settings.config), str(path))
+        shown = workflow.output_settings
+        if not (
+            shown.dryrun or shown.verbose or shown.printshellcmds or shown.log_handler_settings
+        ):
+            # --quiet would either keep the scheduler's chatter, or hide errors too.
+            logging.disable(logging.INFO)
 
-    def once_prepared[*Arguments](
-        self, files: Callable[[*Arguments], list[Path]], *arguments: *Arguments
-    ) -> Callable[[object], list[Path]]:
-        """An input function, for files that are known once the data have been read."""
+    def every_job(self, _wildcards: object) -> list[Path]:
+        from choicefit.pipeline.planning import plan_run
+        from choicefit.pipeline.run import Run
 
-        def inputs(_wildcards: object) -> list[Path]:
-            # As --nolock and --rerun-incomplete. The study's own lock is held instead, and
-            # unlike Snakemake's it does not outlive a crash.
-            self._workflow.persistence.lock = nullcontext
-            self._workflow.dag_settings.force_incomplete = True
-            self._pass_on_the_request()
+        if not self._run:
+            targets = set(self._workflow.dag_settings.targets) & {"all", *TARGETS}
             with plain_errors():
-                return files(*arguments)
+                self._run = Run(plan_run(self._study, targets or {"all"}, self._machine))
+        return [self._run.done(job) for job in self._run.plan.jobs]
 
-        return inputs
+    def earlier_jobs(self, wildcards: Any) -> list[Path]:
+        if not self._run:  # in a cluster's job, which is submitted only once they have ended
+            return []
+        return [self._run.done(self._jobs[name]) for name in self._jobs[wildcards.job].needs]
+
+    def megabytes(self, wildcards: Any, attempt: int) -> int:
+        return self._job(wildcards).megabytes * int(2 ** (attempt - 1))
+
+    def minutes(self, wildcards: Any, attempt: int) -> int:
+        """Three times the estimate. A job that runs out has still stored the fits that it made."""
+        return (10 + math.ceil(3 * self._job(wildcards).seconds / 60)) * int(2 ** (attempt - 1))
 
     def print_overview(self, _wildcards: object) -> list[Path]:
         """An input function, as a job would bury its message under Snakemake's report."""
-        self._pass_on_the_request()
         with plain_errors():
-            text = self.run.overview()
-        sys.stdout.buffer.write(f"{text}\n".encode())  # as the summary is, whatever the locale
+            show(self._study.planner.overview(self._machine))
         return []
 
+    def refuse_file(self, _wildcards: object) -> list[Path]:
+        """Snakemake would otherwise take a file that exists for one that is up to date."""
+        with plain_errors():
+            raise ChoicefitError("results are published whole. Name no file, and run the study.")
+
     def start(self) -> None:
+        from choicefit.pipeline.progress import show_progress
+
+        if self._run:
+            with plain_errors():
+                self._run.start()
+            if fits := sum(job.fits for job in self._run.plan.jobs):
+                show_progress(self._run.work.progress, fits)
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, _stop_jobs)
-        if self.run.is_stale:
-            self.run.set_aside_old_results()
-        self.run.announce()
 
-    def _pass_on_the_request(self) -> None:
-        """Snakemake settles these only after it has read the Snakefile."""
+    def finish(self) -> None:
+        if self._run and self._run.unfinished:
+            print("Some jobs were left out, so no results were published.", file=sys.stderr)
+        elif self._run:
+            with plain_errors():
+                self._run.finish()
+
+    def explain_failure(self) -> None:
+        """End on what the failed jobs said, and not on Snakemake's account of them."""
+        if self._run:
+            logs = [self._run.work.of_job(job.name).log for job in self._run.unfinished]
+            endings = [_ending(log) for log in logs if log.exists()]
+            print(*dict.fromkeys(filter(None, endings)), sep="\n", file=sys.stderr)
+        raise SystemExit(1)
+
+    @cached_property
+    def _study(self) -> "OpenStudy":
+        """Snakemake's merged `config` is not used: a study inherits nothing."""
+        from choicefit.pipeline.planning import open_study
+        from choicefit.reading.sources import download, needs_download
+
+        settings, from_cli = self._workflow.config_settings, os.environ.get(STUDY_VARIABLE)
+        path = only_study_file(settings.configfiles or ([Path(from_cli)] if from_cli else []))
+        study = open_study(path, settings.config)
+        for source in filter(needs_download, study.planner.file.sources):
+            if self._workflow.output_settings.dryrun:
+                show(f"A run would download {source.path[0]}, and then plan its jobs.")
+                raise SystemExit(0)
+            download(source)
+        return study
+
+    @property
+    def _machine(self) -> Machine:
+        """Snakemake settles this only after it has read the Snakefile."""
         resources, is_cluster = self._workflow.resource_settings, self._workflow.non_local_exec
         if self._workflow.dryrun:  # which hides the executor, but not a cluster's --jobs
             is_cluster = (resources.nodes or 0) > (resources.cores or 1)
         workers = (resources.nodes if is_cluster else resources.cores) or 1
-        self.run.machine = Machine(min(workers, _MOST_WORKERS), is_cluster)
-        self.run.targets = self._workflow.dag_settings.targets
+        return Machine(min(workers, _MOST_WORKERS), is_cluster)
 
-    def _hide_job_chatter(self) -> None:
-        """From the terminal only. Snakemake's log file keeps everything."""
-        shown = self._workflow.output_settings
-        if not (shown.dryrun or shown.verbose or shown.printshellcmds):
-            for handler in logging.getLogger("snakemake.logging").handlers:
-                if handler.name == "DefaultStreamHandler":
-                    handler.setLevel(logging.WARNING)
+    @cached_property
+    def _jobs(self) -> dict[str, Job]:
+        return {job.name: job for job in self._run.plan.jobs} if self._run else {}
+
+    def _job(self, wildcards: Any) -> Job:
+        if self._run:
+            return self._jobs[wildcards.job]
+        return Job.read(Work(WORK / wildcards.study / wildcards.run, wildcards.job))
+
+
+def _ending(log: Path) -> str:
+    """From the error's message or traceback on."""
+    found = re.search(r"^(Error: |Traceback).*", log.read_text("utf-8", "replace"), re.M | re.S)
+    return found[0].strip() if found else ""
 
 
 def _stop_jobs(*_: object) -> None:
     """Snakemake itself would wait for running jobs to end."""
-    for handler in logging.getLogger("snakemake.logging").handlers:
-        handler.setLevel(logging.CRITICAL)
+    logging.disable()
     print("\nStopped. Finished fits are kept: the same command carries on.", file=sys.stderr)
     for process in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             process.terminate()
-    raise KeyboardInterrupt
-
-
-def _shortest(path: Path) -> Path:
-    return min(path, Path(os.path.relpath(path)), key=lambda each: len(str(each)))
+    raise SystemExit(1)

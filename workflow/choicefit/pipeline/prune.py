@@ -1,42 +1,64 @@
-"""Drop the stored fits that no study under results/ uses."""
+"""Drop the stored fits that no results under results/ rest on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
-import orjson
-
 from choicefit.errors import ChoicefitError
-from choicefit.pipeline.folders import RESULTS, STORE, StudyFolder
-from choicefit.pipeline.plan import Plan
+from choicefit.files import RESULTS, checksum
+from choicefit.fitting.store import STORE
+from choicefit.jobs.work import WORK, Work
+from choicefit.manifest import FIT_KEYS, MANIFEST, Manifest
+from choicefit.pipeline import early_formats
 from choicefit.pipeline.run import locked
 
 
-def prune() -> str:
-    """A study uses the fits of its last finished run, and of one that was interrupted."""
+def prune(is_dry_run: bool = False) -> str:
+    """Results count wherever they are: published, previous, archived or unfinished."""
     stored = list(STORE.files())  # first, so that a study that starts meanwhile loses nothing
-    studies = [StudyFolder(path) for path in RESULTS.glob("[!.]*") if path.is_dir()]
-    used: set[str] = set()
     with ExitStack() as locks:
-        for study in studies:
-            locks.callback(locked(study).release)
-            for path in study.side_keys("").glob("*/*"):
-                used.update(path.read_text().split())
-            for path in (study.record, study.plan):
-                try:
-                    used.update(_keys(path) if path.exists() else ())
-                except (ValueError, LookupError):
-                    raise ChoicefitError(
-                        f"{path} is damaged, so nothing was dropped. Run that study again first."
-                    ) from None
+        if not is_dry_run:
+            for lock in WORK.glob("*/lock"):
+                locks.enter_context(locked(lock.parent))
+        used = {line.split()[0] for run in WORK.glob("*/*/") for line in Work(run).noted() if line}
+        for folder in _folders():
+            used.update(_keys(folder))
         unused = [path for key, path in stored if key not in used]
+        count = sum(path.suffix == ".json" for path in unused)
+        if is_dry_run:
+            return f"Would drop {count:,} stored fits that no study uses."
         for path in unused:
             path.unlink(missing_ok=True)
-    dropped = sum(path.suffix == ".json" for path in unused)
-    return f"Dropped {dropped:,} stored fits that no study uses."
+    return f"Dropped {count:,} stored fits that no study uses."
 
 
-def _keys(record: Path) -> Iterable[str]:
-    """Only a bandit study stores fits."""
-    kind = orjson.loads(record.read_bytes())["study"].get("kind", "bandit")
-    return Plan.read(record).keys() if kind == "bandit" else ()
+def _folders() -> Iterator[Path]:
+    """At any depth and through links, once each."""
+
+    def refuse(error: OSError) -> None:
+        if not isinstance(error, FileNotFoundError):
+            raise ChoicefitError(f"{error.filename} cannot be read, so nothing was dropped.")
+
+    seen = {STORE.folder.resolve(), WORK.resolve()}
+    for folder, subfolders, _ in RESULTS.walk(on_error=refuse, follow_symlinks=True):
+        if folder.resolve() in seen:
+            subfolders.clear()
+        else:
+            seen.add(folder.resolve())
+            yield folder
+
+
+def _keys(folder: Path) -> list[str]:
+    try:
+        if not (folder / MANIFEST).exists():
+            records = early_formats.records(folder)
+            return [key for record in records for key in early_formats.stored_keys(record)]
+        manifest = Manifest.read(folder)
+        if manifest and checksum(folder / FIT_KEYS) == manifest.files[FIT_KEYS]:
+            return (folder / FIT_KEYS).read_text().split()
+    except (FileNotFoundError, ValueError, LookupError, TypeError):
+        pass
+    raise ChoicefitError(
+        f"the record in {folder} is damaged, so nothing was dropped. Run that study again, or "
+        f"move the folder out of {RESULTS}/."
+    )

@@ -1,125 +1,101 @@
-"""One run of a study, as the Snakefile sees it.
+"""The start and the end of a planned run. Whoever holds it runs the jobs in between."""
 
-Nothing is read until a rule asks, as every cluster job parses the Snakefile again.
-"""
-
-import atexit
 import shutil
-from abc import ABC, abstractmethod
-from collections.abc import Collection
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import ClassVar
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import FileLock, Timeout
 
 from choicefit.errors import ChoicefitError
-from choicefit.files import PARTIAL_SUFFIX, write_whole
-from choicefit.pipeline.batches import Machine
-from choicefit.pipeline.folders import RESULTS, StudyFolder
+from choicefit.files import RESULTS, checksum, write_whole
+from choicefit.jobs.job import Job
+from choicefit.jobs.work import WORK, Work
+from choicefit.manifest import FIT_KEYS, Manifest
+from choicefit.pipeline.ownership import check_owner
+from choicefit.pipeline.planning import RunPlan
+from choicefit.pipeline.publishing import publish
+from choicefit.pipeline.swapping import recover
+from choicefit.words import counted, show
 
 
-def locked(folder: StudyFolder) -> BaseFileLock:
-    """The system frees this lock when its process ends, however it ends."""
-    lock = FileLock(folder.lock, thread_local=False)
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise ChoicefitError(
-            f"another run is working in {folder.path}. Wait for it to end, or stop it."
-        ) from None
-    return lock
+class Run:
+    def __init__(self, plan: RunPlan) -> None:
+        self.plan = plan
+        # Snakemake's wildcards reach a cluster's shell unquoted. No study's name has a plus.
+        self._runs = WORK / plan.study.folder.name.replace(" ", "+")
+        self.work = Work(self._runs / uuid.uuid4().hex[:12])
+        self._held = ExitStack()
 
-
-def _put_back(old_work: Path, work: Path) -> None:
-    """After a run that never started, such as a dry run, the finished one is still current."""
-    if old_work.exists():
-        shutil.rmtree(work, ignore_errors=True)
-        old_work.rename(work)
-
-
-class Run(ABC):
-    """What every kind of study does alike."""
-
-    rules: ClassVar[tuple[str, ...]]
-    """Its files in workflow/rules/."""
-    report_step: ClassVar[str]
-    typeset: str = ""
-    """The table that the report also saves as LaTeX and Markdown."""
-
-    def __init__(self, name: str) -> None:
-        self.folder = StudyFolder(RESULTS / name)
-        self.machine = Machine(workers=1)
-        self.targets: Collection[str] = ()
-        self.is_stale = False
-        self._lock: BaseFileLock | None = None
-
-    @abstractmethod
-    def overview(self) -> str:
-        """What `check` prints."""
-
-    @abstractmethod
-    def reported(self) -> list[Path]:
-        """The tables that the report waits for."""
-
-    @abstractmethod
-    def announce(self) -> None:
-        """Tell the user what is about to be done."""
-
-    @abstractmethod
-    def _plan(self) -> bytes:
-        """Reads and checks the data."""
+    def done(self, job: Job) -> Path:
+        return self.work.of_job(job.name).done(job.rule)
 
     @property
-    def documents(self) -> list[Path]:
-        """What the report's step writes, beside the figures."""
-        folder = self.folder
-        return [
-            folder.report,
-            folder.summary,
-            *(folder.typeset(self.typeset) if self.typeset else []),
-        ]
+    def unfinished(self) -> list[Job]:
+        return [job for job in self.plan.jobs if not self.done(job).exists()]
 
-    def _has_every_fit(self) -> bool:
-        return True
-
-    def _write_inputs(self) -> None:  # noqa: B027
-        """For the jobs, beside the plan."""
-
-    def prepare(self) -> None:
-        """Check the data and write the jobs' inputs, unless the tables are up to date."""
-        if self._lock:
+    def start(self) -> None:
+        """Lock the study, and write what its jobs start from."""
+        plan, study = self.plan, self.plan.study
+        if not plan.jobs:
             return
-        plan = self._plan()
-        self._lock = locked(self.folder)
-        self.is_stale = not self._is_up_to_date(plan)
-        if self.is_stale:
-            shutil.rmtree(self.folder.old_work, ignore_errors=True)
-            if self.folder.work.exists():
-                self.folder.work.rename(self.folder.old_work)
-                atexit.register(
-                    _put_back, self.folder.old_work.absolute(), self.folder.work.absolute()
-                )
-            self.folder.work.mkdir()
-            self._write_inputs()
-            write_whole(self.folder.plan, plan)
+        self._held.enter_context(locked(self._runs))
+        recover(study.folder)
+        check_owner(study.folder, study.path, plan.record)  # again, now that it cannot change
+        for earlier in self._runs.glob("*/"):
+            shutil.rmtree(earlier, ignore_errors=True)
+        write_whole(self.work.record, plan.record)
+        self.work.input("").mkdir()
+        study.planner.write_inputs(self.work)
+        for job in plan.jobs:
+            job.write(self.work)
+        print(study.planner.announcement(plan.parts, plan.machine), end="\n\n", file=sys.stderr)
+        if programs := sum(job.name.startswith("compile-") for job in plan.jobs):
+            print(f"Compiling {counted(programs, 'Stan program')}, once only.", file=sys.stderr)
 
-    def set_aside_old_results(self) -> None:
-        """An interrupted run then leaves no old table beside new ones, and has lost none."""
-        folder = self.folder
-        shutil.rmtree(folder.old_work, ignore_errors=True)
-        if folder.record.exists():
-            shutil.rmtree(folder.previous, ignore_errors=True)
-            folder.previous.mkdir()
-            for path in filter(Path.exists, folder.outputs):
-                path.rename(folder.previous / path.name)
-        shutil.rmtree(folder.figures, ignore_errors=True)
-        for path in (*folder.outputs, *folder.path.glob(f".*{PARTIAL_SUFFIX}")):
-            path.unlink(missing_ok=True)
+    def finish(self) -> None:
+        """Publish the results, and show their summary."""
+        folder = self.plan.study.folder
+        with self._held:
+            remarks = self._publish() if self.plan.jobs else []
+        show((folder / "summary.txt").read_text("utf-8").removesuffix("\n"))
+        for remark in remarks:
+            print(remark, file=sys.stderr)
+        if (published := Manifest.read(folder)) and published.failure:
+            raise ChoicefitError(published.failure)
 
-    def _is_up_to_date(self, plan: bytes) -> bool:
-        """Rests on content alone, not on times or on Snakemake's own record."""
-        try:
-            is_same = self.folder.plan.read_bytes() == self.folder.record.read_bytes() == plan
-            return is_same and self._has_every_fit()
-        except (FileNotFoundError, ValueError):
-            return False
+    def close(self) -> None:
+        """Unlock the study, for a process that lives on."""
+        self._held.close()
+
+    def _publish(self) -> list[str]:
+        work, study = self.work, self.plan.study
+        write_whole(work.results / FIT_KEYS, "".join(f"{line}\n" for line in work.noted()).encode())
+        files = sorted(path for path in work.results.rglob("*") if path.is_file())
+        manifest = Manifest(
+            study_file=str(study.path),
+            parts=sorted(self.plan.parts),
+            failure=work.failure.read_text("utf-8") if work.failure.exists() else "",
+            files={path.relative_to(work.results).as_posix(): checksum(path) for path in files},
+        )
+        remarks = publish(work.results, manifest, study.folder)
+        for part in work.path.glob("*/"):
+            if part != work.log.parent:
+                shutil.rmtree(part, ignore_errors=True)
+        return remarks
+
+
+@contextmanager
+def locked(runs: Path) -> Iterator[None]:
+    """Of one study's folder of runs. The system frees it when the process ends, however it ends."""
+    try:
+        lock = FileLock(runs / "lock", thread_local=False).acquire(timeout=0)
+    except Timeout:
+        folder = RESULTS / runs.name.replace("+", " ")
+        raise ChoicefitError(
+            f"another run is working in {folder}. Wait for it to end, or stop it."
+        ) from None
+    with lock:
+        yield

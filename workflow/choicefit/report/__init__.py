@@ -1,1 +1,1 @@
-"""What a person reads: the terminal and the saved tables."""
+"""Typeset a report, for the terminal and as a page."""

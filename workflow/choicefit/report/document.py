@@ -12,8 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from choicefit.files import write_whole
-from choicefit.pipeline.folders import TYPESET, StudyFolder
-from choicefit.report.grids import Grid
+from choicefit.report.grid import Grid
 from choicefit.report.style import rendered
 from choicefit.report.text import aligned, bullets, wrapped
 
@@ -26,6 +25,8 @@ class Table:
     """Of the file that holds it in full."""
     grid: Grid
     caption: str = ""
+    is_typeset: bool = False
+    """Whether it is also saved as LaTeX and Markdown."""
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
@@ -58,27 +59,24 @@ class Report:
         return [block for section in self.sections.values() for block in section]
 
 
-def write_report(report: Report, folder: StudyFolder) -> None:
+def write_report(report: Report, folder: Path) -> None:
     pictures = {}
-    folder.figures.mkdir(exist_ok=True)
     for block in report.blocks:
         if isinstance(block, Chart):
             files = rendered(block.figure, report.is_simulated or block.is_simulated)
             for suffix, content in files.items():
-                write_whole(folder.figures / f"{block.name}.{suffix}", content)
+                write_whole(folder / f"figures/{block.name}.{suffix}", content)
             pictures[block.name] = _embedded(files["png"]) if block.is_shown else ""
-        elif isinstance(block, Table) and block.name in TYPESET:
-            label = "Simulated data." * report.is_simulated
-            for path, typeset in zip(
-                folder.typeset(block.name), (as_latex, as_markdown), strict=True
-            ):
-                write_whole(path, typeset(block, label).encode())
+        elif isinstance(block, Table) and block.is_typeset:
+            label = "Simulated data." if report.is_simulated else ""
+            write_whole(folder / f"{block.name}.tex", as_latex(block, label).encode())
+            write_whole(folder / f"{block.name}.md", as_markdown(block, label).encode())
     text = Path(__file__).with_name("page.html.jinja").read_text("utf-8")
     template = jinja2.Template(
         text, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
     page = template.render(report=report, pictures=pictures, most_rows=_MOST_ROWS)
-    write_whole(folder.report, page.encode())
+    write_whole(folder / "report.html", page.encode())
 
 
 def _embedded(png: bytes) -> str:
@@ -119,7 +117,7 @@ def as_latex(table: Table, label: str) -> str:
         for row in [table.grid, *table.rows]
     )
     width = len(table.grid)
-    footer = [rf"\multicolumn{{{width}}}{{l}}{{{label}}} \\"] * bool(label)
+    footer = [rf"\multicolumn{{{width}}}{{l}}{{{label}}} \\"] if label else []
     lines = [
         rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}",
         r"\hline",
@@ -140,4 +138,4 @@ def as_markdown(table: Table, label: str) -> str:
         for row in [table.grid, *table.rows]
     )
     rule = line([":--", *["--:"] * (len(table.grid) - 1)])
-    return "".join([header, rule, *rows, f"\n{label}\n" * bool(label)])
+    return "".join([header, rule, *rows, f"\n{label}\n" if label else ""])

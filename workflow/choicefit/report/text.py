@@ -2,13 +2,13 @@
 
 import textwrap
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 
+from choicefit.files import RESULTS
 from choicefit.study.common import NamedStudy
 
 
 def title(study: NamedStudy) -> str:
-    return f"Study {study.name}" + " (SIMULATED data)" * study.is_simulated
+    return f"Study {study.name} (SIMULATED data)" if study.is_simulated else f"Study {study.name}"
 
 
 def aligned(grid: Mapping[str, list[str]]) -> str:
@@ -25,8 +25,8 @@ def wrapped(paragraph: str) -> str:
     return textwrap.fill(paragraph, 100)
 
 
-def where_files_are(folder: Path) -> str:
-    return f"The tables are in {folder}/, and report.html there shows them."
+def where_files_are(study: NamedStudy) -> str:
+    return f"The tables are in {RESULTS / study.name}/, and report.html there shows them."
 
 
 def bullets(sentences: Iterable[str]) -> str:

@@ -1,1 +1,1 @@
-"""The study file: what to fit, to which data."""
+"""What the study files of every kind have in common."""

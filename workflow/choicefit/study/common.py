@@ -58,6 +58,10 @@ class NamedStudy(Section):
     @abstractmethod
     def is_simulated(self) -> bool: ...
 
+    @property
+    def sources(self) -> list[Source]:
+        return [value for _, value in self if isinstance(value, Source)]
+
     @field_validator("name")
     @classmethod
     def _check_name(cls, name: str) -> str:

@@ -1,0 +1,52 @@
+# Every key of format 3. This folder is never edited: it stands for what users have saved.
+# The record and the stored fits beside it come from one simulated person.
+name: format three
+seed: 3
+kind: bandit
+data:
+  path: [a.csv, "more/*.xlsx"]
+  simulated: true
+  encoding: cp1252
+  sheet: main
+  decimal: comma
+  sha256: null
+  columns: {block: run, trial: null, choice: key, reward: points, forced: cued, condition: drug, offered: [one, two]}
+  participant_from_file_name: "sub-{id}"
+  missed: [-1]
+  include_rows: {task: choice}
+  exclude_rows: {phase: practice}
+  exclude_participants: [007]
+  min_trials: 10
+task:
+  arms: [left, right]
+  reward_unit: 10
+  prior_reward_scale: 2
+  reset_between_blocks: true
+  count_offset: 0.5
+  trials: null
+  blocks: 1
+  payoffs: {means: [2, 8], schedule: null, noise: bernoulli, sd: null, outcomes: [0, 10], categories: [0, 5]}
+learners:
+  own:
+    file: own.stan
+    parameters: [{name: pull, lower: 0, upper: 9, unit_power: 0, neutral: 1}]
+parameters:
+  alpha: {prior: {dist: beta, a: 2, b: 2}}
+  beta: {prior: {dist: gamma, shape: 2, rate: 0.5}}
+  q_init: {prior: {dist: normal, mean: 0, sd: 1}, fixed: 0.5}
+  tau: {prior: {dist: half_cauchy, scale: 10}}
+  alpha_f: {prior: {dist: uniform, lower: 0, upper: 1}}
+models:
+  - {name: a, free: [alpha, beta], fixed: {tau: 1}, priors: {beta: {dist: exponential, rate: 1}}}
+  - name: b
+    free: [alpha, beta, q_init, tau, alpha_f]
+    priors: {beta: {dist: log_normal, mu: 0, sigma: 1}, tau: {dist: half_normal, scale: 1}}
+  - {name: c, free: [alpha, beta], tie: {alpha_u: alpha}, every_subset_of: [alpha_neg, rho, lapse, [kappa, alpha_c]]}
+  - {name: d, learner: kalman, free: [beta, sd_init, sd_drift, decay], fixed: {sd_noise: 0.2}}
+  - {name: e, learner: win_stay_lose_shift, free: [p_win, p_lose], fixed: {threshold: 0.5}}
+  - {name: f, learner: random}
+  - {name: g, learner: own}
+fitting: {chains: 6, draws: 500, retries: 2, wbic_mcse: 0.05, posterior: [a], keep_draws: true}
+comparison: {criterion: evidence, prior_factor: 3}
+demonstrator: {model: a, agents: 20, margin: 0.4, watched_from: 2, earliest_switch: 5}
+recovery: {source: priors, people: 40, group_size: 10, models: [a, b]}

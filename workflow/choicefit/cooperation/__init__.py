@@ -1,1 +1,0 @@
-"""Predict play in repeated Prisoner's Dilemma games (Nay & Vorobeychik 2016)."""

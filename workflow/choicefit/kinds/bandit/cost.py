@@ -1,0 +1,48 @@
+"""Roughly what a fit costs, for sizing jobs and for telling the user."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from choicefit.kinds.bandit.study.learner import DELTA_RULE
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.study.effort import Effort
+
+
+@dataclass(frozen=True)
+class Size:
+    """Of one participant's likelihood."""
+
+    n_trials: int
+    arms: int
+    arms_in_play: float
+    """About how many have been chosen before a trial."""
+    has_offers: bool
+
+    @classmethod
+    def of(cls, trials: Trials, is_played: bool) -> Self:
+        tried = len(np.unique(trials.choice)) if is_played else trials.arms
+        in_play = float(np.minimum(trials.step, tried).mean())
+        return cls(len(trials.step), trials.arms, in_play, bool(trials.offered.size))
+
+    @property
+    def megabytes(self) -> int:
+        """Of a job, with room to spare. The steps' gradient tape grows with trials times arms."""
+        return 500 + self.n_trials * self.arms // 1500
+
+    def seconds(self, model: SubModel) -> float:
+        """At the default effort, on one core of the machine in docs/benchmarks.md."""
+        if not model.free:
+            return 0.01
+        if model.learner != DELTA_RULE or self.has_offers:
+            per_trial = 2e-3 + 4e-4 * self.arms
+        else:
+            fades = model.fixed.get("alpha_f") != 1 or {"kappa", "alpha_u"} & set(model.in_use)
+            per_trial = 4e-4 + (1.1e-4 if fades else 3e-5) * self.arms_in_play
+        return 0.11 + self.n_trials * per_trial * (len(model.free) / 4) ** 2
+
+
+def effort_factor(effort: Effort) -> float:
+    return 0.5 + 0.5 * effort.chains * effort.draws / 1200

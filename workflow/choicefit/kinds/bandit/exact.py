@@ -1,0 +1,23 @@
+"""The fit of a model that has no free parameter."""
+
+import math
+from typing import cast
+
+from choicefit.fitting.records import Checks, Fit, TemperedFit
+from choicefit.kinds.bandit.play import replay
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.stan.run import StanError
+
+
+def fit_exact[Kind: Fit](trials: Trials, model: SubModel, kind: type[Kind]) -> Kind:
+    """With no free parameter, WBIC and minus the log evidence are minus the log-likelihood."""
+    log_lik = float(replay(model, {}, trials)[trials.scored == 1, 0].sum())
+    if not math.isfinite(log_lik):
+        raise StanError("the likelihood of these choices is 0 or undefined")
+    keys: dict[str, object] = {"checks": Checks(status="ok", reason="", peak_masses=[1])}
+    if kind is TemperedFit:
+        for score in ("wbic", "wbic_mcmc", "neg_log_evidence"):
+            keys |= {score: -log_lik, f"{score}_mcse": 0}
+        keys["map_log_posterior"] = log_lik
+    return cast(Kind, kind.model_validate(keys))

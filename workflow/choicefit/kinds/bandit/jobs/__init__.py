@@ -1,0 +1,1 @@
+"""What each job of a bandit study does."""

@@ -1,0 +1,18 @@
+"""The last job of every study."""
+
+from choicefit.files import write_whole
+from choicefit.jobs.work import Work
+from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.report.sections import bandit_report
+from choicefit.kinds.bandit.report.summary import summary
+from choicefit.report import document
+from choicefit.results import Results
+
+
+def write_report(work: Work) -> None:
+    plan, results = Plan.read(work.record), Results(work.results)
+    document.write_report(bandit_report(plan, results), work.results)
+    write_whole(work.summary, summary(plan.study, results).encode())
+    name = "fits" if plan.study.data else "recovery_fits"
+    if (results[name]["status"] == "failed").all():
+        write_whole(work.failure, f"every fit failed. {name}.csv says why.".encode())

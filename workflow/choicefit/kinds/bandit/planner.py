@@ -1,0 +1,109 @@
+"""Plan a run of a study that fits sub-models to a bandit task."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from typing import Self
+
+from choicefit.errors import StudyError
+from choicefit.jobs.compiling import compile_jobs
+from choicefit.jobs.job import Job, Machine, names
+from choicefit.jobs.kind import Planner
+from choicefit.jobs.work import Work
+from choicefit.kinds.bandit.inputs import save_dataset
+from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.programs import check_syntax, programs
+from choicefit.kinds.bandit.report.overview import overview, time_for, what_was_read
+from choicefit.kinds.bandit.study.checked import Study, checked_study
+from choicefit.kinds.bandit.study.learner import Learner
+from choicefit.kinds.bandit.study.schema import StudyFile
+from choicefit.kinds.bandit.trials.study_data import study_dataset
+from choicefit.kinds.bandit.workload import BatchKind, Workload
+
+_ON_REQUEST: tuple[BatchKind, ...] = ("sensitivity", "recovery")
+_NEED_PAYOFFS = ("demonstrator", "predictive_checks", "recovery")
+
+
+class BanditPlanner(Planner):
+    file: StudyFile
+
+    def __init__(self, study: Study) -> None:
+        self.study, self.file = study, study.file
+
+    @classmethod
+    def of(cls, keys: Mapping[str, object], origin: str) -> Self:
+        return cls(checked_study(keys, origin))
+
+    @cached_property
+    def workload(self) -> Workload:
+        for learner in self._learners:
+            check_syntax(learner)
+        dataset = study_dataset(self.study)
+        return Workload(Plan.of(self.study, dataset), dataset)
+
+    def overview(self, machine: Machine) -> str:
+        return overview(self.workload, machine.workers)
+
+    def record(self) -> bytes:
+        return self.workload.plan.as_json()
+
+    def parts(self, targets: Collection[str]) -> set[str]:
+        for target in _NEED_PAYOFFS:
+            if target in targets and not self.file.task.payoffs:
+                raise StudyError(
+                    f"{target} simulates the task, so add task.payoffs to the study file: the "
+                    "arms' means and their noise, as in {means: [40, 60], sd: 10} or "
+                    "{means: [0.3, 0.7], noise: bernoulli}. See docs/simulating.md."
+                )
+        requested = {part for part in _ON_REQUEST if part in targets}
+        if self.file.data:
+            return {"all", *requested}
+        if set(targets) != {"recovery"}:
+            raise StudyError("the study has no data to fit. Add data, or run the target recovery.")
+        return {"recovery"}
+
+    def jobs(self, parts: Collection[str], machine: Machine) -> list[Job]:
+        jobs = compile_jobs(programs(self.study.models), machine)
+
+        def step(function: str, needs: list[str]) -> list[str]:
+            name = function.partition(":")[2]
+            jobs.append(Job(name, f"{__package__}.jobs.{function}", needs))
+            return [name]
+
+        def fits(kind: BatchKind, needs: list[str]) -> list[str]:
+            jobs.extend(batches := self.workload.batches(kind, machine, needs))
+            return names(batches) or needs
+
+        ready = names(jobs)
+        if any(learner.file for learner in self._learners):
+            ready = step("trying:try_learners", ready)
+        compared = ready
+        if "all" in parts:
+            compared = step("tabulating:compare_models", fits("tempered", ready))
+            estimated = step("tabulating:estimate_parameters", fits("posterior", compared))
+            if self.file.task.payoffs:
+                step("playing:play_demonstrator", estimated)
+                step("playing:check_predictions", estimated)
+        if "sensitivity" in parts:
+            step("tabulating:compare_priors", [*compared, *fits("sensitivity", ready)])
+        if "recovery" in parts:
+            truths_known = compared if self.file.recovery_source == "fitted" else ready
+            step("recovery:tabulate_recovery", fits("recovery", truths_known))
+        step("reporting:write_report", [job.name for job in jobs if not job.fits])
+        return jobs
+
+    def announcement(self, parts: Collection[str], machine: Machine) -> str:
+        requested = [kind for kind in _ON_REQUEST if kind in parts]
+        times = [time_for(kind, self.workload, machine.workers) for kind in requested]
+        return "\n".join([what_was_read(self.workload), *times])
+
+    def write_inputs(self, work: Work) -> None:
+        plan = self.workload.plan
+        save_dataset(self.workload.dataset, work)
+        if self.file.data:
+            for model in plan.models:
+                keys = [plan.key("tempered", who, model) for who in plan.participants]
+                work.note_stored(keys, plan.keeps_draws(model))
+
+    @property
+    def _learners(self) -> list[Learner]:
+        return list(dict.fromkeys(model.learner for model in self.study.models.values()))

@@ -1,0 +1,61 @@
+"""A bandit study's part of docs/study-file.md."""
+
+import inspect
+from typing import get_args
+
+from choicefit.kinds.bandit.study import own_learner, schema, simulating
+from choicefit.kinds.bandit.study.learner import CHOICE_RULE, LEARNERS, Parameter
+from choicefit.study.key_tables import markdown_table, titled_keys
+from choicefit.study.priors import FAMILIES, AnyPrior
+from choicefit.study.section import Section
+from choicefit.study.trial_files import Columns, Data
+
+_SECTIONS: dict[str, type[Section]] = {
+    "Top level": schema.StudyFile,
+    "`data`": Data,
+    "`data.columns`": Columns,
+    "`task`": schema.Task,
+    "`task.payoffs`": simulating.Payoffs,
+    "`parameters.<name>`": schema.ParameterDefaults,
+    "`learners.<name>`": own_learner.OwnLearner,
+    "`learners.<name>.parameters`, each entry": own_learner.OwnParameter,
+    "`models`, each entry": schema.Model,
+    "`fitting`": schema.Fitting,
+    "`comparison`": schema.Comparison,
+    "`demonstrator`": simulating.Demonstrator,
+    "`recovery`": simulating.Recovery,
+}
+
+
+def reference() -> list[str]:
+    parts = [titled_keys(f"## {title}", section) for title, section in _SECTIONS.items()]
+    parts += ["## Parameters\n", "[The method](method.md#the-learners) has their equations.\n"]
+    groups = {f"`{name}`": learner.own_parameters for name, learner in LEARNERS.items()}
+    for title, parameters in (groups | {"Every learner": CHOICE_RULE}).items():
+        if parameters:
+            header = ["name", "meaning", "range", "neutral value", "default prior", "source"]
+            parts += [
+                f"### {title}\n",
+                markdown_table(header, list(map(_parameter_row, parameters))),
+            ]
+    priors = [
+        [f"`{family}`", ", ".join(f"`{key}`" for key in [*prior.model_fields][1:]), _doc(prior)]
+        for family, prior in zip(FAMILIES, get_args(AnyPrior), strict=True)
+    ]
+    parts += [
+        "## Priors\n",
+        "Write a prior as `{dist: gamma, shape: 2, rate: 0.5}`. It must lie within its "
+        "parameter's range, and may be narrower.\n",
+        markdown_table(["dist", "keys", "meaning"], priors),
+    ]
+    return parts
+
+
+def _parameter_row(each: Parameter) -> list[str]:
+    prior = f"that of {each.neutral}" if isinstance(each.neutral, str) else str(each.prior or "")
+    neutral = "" if each.neutral is None else str(each.neutral)
+    return [f"`{each.name}`", each.meaning, each.range_in_words, neutral, prior, each.source]
+
+
+def _doc(section: type[Section]) -> str:
+    return inspect.getdoc(section) or ""

@@ -1,0 +1,1 @@
+"""A bandit study in words and figures."""

@@ -1,0 +1,105 @@
+"""The tables that the summary and the report show."""
+
+import pandas as pd
+
+from choicefit.kinds.bandit.simulation.behaviour import MEASURES
+from choicefit.report.grid import Grid, cells, grid
+from choicefit.results import Results
+
+
+def who(table: pd.DataFrame) -> pd.Series:
+    """Each row's id, with its condition if it has one."""
+    if "condition" not in table:
+        return table["participant"]
+    return table["participant"] + (" (" + table["condition"] + ")").fillna("")
+
+
+def models(results: Results, criterion: str) -> Grid:
+    table = results["model_comparison"]
+    parameters = table.loc[:, :"n_participants"].select_dtypes(bool)
+    return (
+        grid(table, {"model": "model", "learner": "learner"})
+        | {name: ["x" if is_free else "" for is_free in parameters[name]] for name in parameters}
+        | grid(
+            table,
+            {
+                "sum of WBIC": "wbic_sum:.1f",
+                "-log evidence": "neg_log_evidence_sum:.1f",
+                "rank": "rank:.0f",
+                "behind by": f"delta_{criterion}:.1f",
+                "SE": f"delta_{criterion}_se:.1f",
+                "wins": "win_share:.0%",
+                "best for": "n_best:.0f",
+                "pxp": "pxp:.2f",
+            },
+        )
+    )
+
+
+def families(results: Results) -> Grid:
+    table = results["families"]
+    columns = {"parameter": "parameter", "gain": "gain:.1f", "SE": "gain_se:.1f"}
+    mixed = [
+        "" if each else "(mixed with what else these models free)" for each in table["balanced"]
+    ]
+    return grid(table, columns | {"best for": "n_best:.0f", "pxp": "pxp:.2f"}) | {"": mixed}
+
+
+def demonstrator(results: Results) -> Grid:
+    table = results["demonstrator"]
+    columns = {
+        "parameter": "parameter",
+        "model units": "median_map:.4g",
+        "data's units": "median_map_raw:.4g",
+    }
+    held = table["n_participants"].isna().map({True: "(fixed)", False: "(tied)"})
+    return grid(table, columns) | {"": list(held.mask(table["free"], ""))}
+
+
+def condition_parameters(results: Results) -> Grid:
+    columns = {name: name for name in ("model", "parameter", "first", "second", "design")}
+    columns |= {"first - second": "difference:.3g", "95% interval": "lower to upper:.3g"}
+    columns |= {"d": "d:.2f", "its interval": "d_lower to d_upper:.2f", "Holm's p": "p_holm:.2g"}
+    return grid(results["condition_parameters"], columns | {"note": "note"})
+
+
+def condition_frequencies(results: Results) -> Grid:
+    columns = {name: name for name in ("model", "first", "second")}
+    columns |= {"in the first": "frequency_first:.2f", "in the second": "frequency_second:.2f"}
+    columns |= {"difference": "difference:.2f", "95% interval": "lower to upper:.2f"}
+    return grid(results["condition_frequencies"], columns)
+
+
+def sensitivity(results: Results, criterion: str) -> Grid:
+    by_priors = results["prior_sensitivity"].groupby("priors", sort=False)
+    shown = {"model": cells(results["model_comparison"]["model"])}
+    for priors, own in by_priors:
+        shown |= grid(own, {f"{priors}: behind by": f"delta_{criterion}:.1f"})
+    return shown
+
+
+def predictive(results: Results) -> Grid:
+    columns = {"measure": "measure", "people": "observed:.3g", "predicted": "predicted:.3g"}
+    columns |= {"95% interval": "lower to upper:.3g", "people outside their own": "n_outside:.0f"}
+    return grid(
+        results["predictive_checks"].replace({"measure": MEASURES}),
+        columns | {"of these fits": "n_participants:.0f"},
+    )
+
+
+def recovered_parameters(results: Results) -> Grid:
+    columns = {"model": "model", "parameter": "parameter", "people": "n"}
+    columns |= {"correlation": "correlation:.2f", "of ranks": "rank_correlation:.2f"}
+    return grid(
+        results["recovery_parameters"],
+        columns | {"bias": "bias:.3g", "95% coverage": "coverage:.0%"},
+    )
+
+
+def recovered_models(results: Results) -> Grid:
+    """The diagonals of the confusion matrices."""
+    table = results["recovery_models"].query("true_model == winner")
+    shown = {"true model": cells(table["true_model"].drop_duplicates())}
+    for (criterion, level), own in table.groupby(["criterion", "level"], sort=False):
+        shown[f"{criterion}, {level}"] = cells(own["confusion"], ".0%")
+    return shown

@@ -1,0 +1,166 @@
+"""A methods paragraph from the settings that a study really used."""
+
+from collections.abc import Collection, Mapping
+
+from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.study.learner import CHOICE_RULE, DELTA_RULE
+from choicefit.report.credits import PAPER_REFERENCE, WBIC_REFERENCE, software
+from choicefit.results import Results
+from choicefit.words import counted, listed
+
+_REFERENCES = {
+    "Suganuma": PAPER_REFERENCE,
+    "Watanabe": WBIC_REFERENCE,
+    "Vehtari": (
+        "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner P-C (2021). "
+        "Rank-normalization, folding, and localization: an improved R-hat for assessing "
+        "convergence of MCMC. Bayesian Analysis 16, 667-718."
+    ),
+    "Stephan": (
+        "Stephan KE, Penny WD, Daunizeau J, Moran RJ, Friston KJ (2009). Bayesian model "
+        "selection for group studies. NeuroImage 46, 1004-1017."
+    ),
+    "Rigoux": (
+        "Rigoux L, Stephan KE, Friston KJ, Daunizeau J (2014). Bayesian model selection for "
+        "group studies, revisited. NeuroImage 84, 971-985."
+    ),
+    "Daw": (
+        "Daw ND, O'Doherty JP, Dayan P, Seymour B, Dolan RJ (2006). Cortical substrates for "
+        "exploratory decisions in humans. Nature 441, 876-879."
+    ),
+    "Wilson": (
+        "Wilson RC, Collins AG (2019). Ten simple rules for the computational modeling of "
+        "behavioral data. eLife 8, e49547."
+    ),
+}
+_LEARNERS = {
+    DELTA_RULE.name: "the delta-rule learner of Suganuma et al. (2025)",
+    "kalman": "a Kalman-filter learner (Daw et al. 2006)",
+    "win_stay_lose_shift": "win-stay lose-shift",
+    "random": "random choice",
+}
+
+
+def methods(plan: Plan, results: Results) -> tuple[list[str], list[str]]:
+    """Paragraphs, and the references that they cite."""
+    paragraphs = [
+        _models(plan),
+        _fitting(plan, results),
+        _simulation(plan, results),
+        software(plan.versions, plan.study.seed),
+    ]
+    text = " ".join(paragraphs)
+    return paragraphs, sorted(full for author, full in _REFERENCES.items() if author in text)
+
+
+def _models(plan: Plan) -> str:
+    task, data, models = plan.study.task, plan.study.data, plan.models
+    learners = dict.fromkeys(
+        _LEARNERS.get(m.learner_name, f"the learner {m.learner_name}") for m in models.values()
+    )
+    sentences = [
+        f"We compared {counted(len(models), 'model')} of a task with {len(task.arms):,} arms, "
+        f"based on {', '.join(learners)}."
+    ]
+    if task.reward_unit != 1:
+        sentences.append(f"Rewards were divided by {task.reward_unit:g}.")
+    if data and data.columns.offered:
+        sentences.append("Only the arms on offer entered the softmax.")
+    if data:
+        sentences.append(
+            "Missed trials were skipped, and forced ones were learnt from but not scored."
+        )
+    if task.reset_between_blocks:
+        sentences.append("Learning started afresh in each block.")
+    if any(
+        "tau" in model.in_use and model.learner == DELTA_RULE and model.fixed.get("tau") != 0
+        for model in models.values()
+    ):
+        sentences.append(
+            f"The uncertainty bonus counted an arm's earlier choices plus {task.count_offset:g}."
+        )
+    priors = {name: model.priors for name, model in models.items()}
+    if stated := _by_parameter(priors, "~"):
+        sentences.append(f"Priors: {stated}.")
+    values = {
+        name: {each: f"{value:g}" for each, value in model.fixed.items()} | model.tied
+        for name, model in models.items()
+    }
+    if stated := _by_parameter(values, "=", always_named=_FURTHER):
+        sentences.append(f"Values when not free: {stated}.")
+    return " ".join(sentences)
+
+
+def _by_parameter(
+    settings: Mapping[str, Mapping[str, object]], sign: str, always_named: Collection[str] = ()
+) -> str:
+    """`settings` is by model and parameter. The models are named where they differ."""
+    models_with: dict[str, dict[str, list[str]]] = {}
+    for model, own in settings.items():
+        for parameter, setting in own.items():
+            models_with.setdefault(parameter, {}).setdefault(str(setting), []).append(model)
+    items = []
+    for parameter, variants in models_with.items():
+        is_named = len(variants) > 1 or parameter in always_named
+        for setting, names in variants.items():
+            where = f" (in {listed(names)})" if is_named else ""
+            items.append(f"{parameter} {sign} {setting}{where}")
+    return "; ".join(items)
+
+
+_FURTHER = [each.name for each in (*DELTA_RULE.own_parameters, *CHOICE_RULE) if each.is_further]
+
+
+def _fitting(plan: Plan, results: Results) -> str:
+    study, effort = plan.study, plan.study.fitting
+    ranking = {"wbic": "WBIC", "evidence": "minus the log evidence"}[study.comparison.criterion]
+    unit = "participant, in each condition," if plan.identities else "participant"
+    left_out = "left out, wholly or in a condition" if plan.identities else "left out"
+    text = (
+        f"Each model was fitted to each {unit} separately. We searched for "
+        f"every peak of the posterior, and ran {effort.chains} chains of Stan's No-U-Turn sampler "
+        f"in each, with {effort.draws:,} draws a chain, doubled up to {effort.retries} times "
+        "until R-hat < 1.01, the effective sample size was at least 400 (Vehtari et al. 2021) "
+        "and under 1% of draws diverged. WBIC (Watanabe 2013), with the likelihood raised to 1 / "
+        "log(scored trials), and the log evidence were estimated by importance sampling to a "
+        f"target error of {effort.wbic_mcse:g}, and WBIC was checked against the chains."
+    )
+    if not study.data:
+        return text
+    statuses, n_people = (
+        results["fits"]["status"].value_counts(),
+        results["model_comparison"]["n_participants"].iloc[0],
+    )
+    return (
+        f"{text} Of {counted(statuses.sum(), 'fit')}, {statuses.get('marginal', 0):,} met only "
+        f"R-hat < 1.1 and {statuses.get('failed', 0):,} failed. Models were ranked by {ranking}, "
+        "summed over "
+        f"{counted(n_people, 'simulated participant' if study.is_simulated else 'participant')} "
+        f"({results['excluded']['participant'].nunique():,} {left_out}), and by "
+        "random-effects model selection (Stephan et al. 2009; Rigoux et al. 2014)."
+    )
+
+
+def _simulation(plan: Plan, results: Results) -> str:
+    study, sentences = plan.study, []
+    if results.has("condition_parameters"):
+        sentences.append(
+            "Conditions were compared by t-tests on the posterior medians, paired where people "
+            "did both, with Holm's correction."
+        )
+    if results.has("demonstrator_test"):
+        sentences.append(
+            f"{study.demonstrator.agents:,} agents played the task at the median MAP, and were "
+            "compared with the participants by Welch's t-test and by two one-sided tests at a "
+            f"margin of d = {study.demonstrator.margin:g}."
+        )
+    if results.has("predictive_checks"):
+        sentences.append("Each participant's task was simulated from 100 draws of their posterior.")
+    if results.has("recovery_models"):
+        source = {"fitted": "the participants' MAPs", "priors": "the priors"}[study.recovery_source]
+        sentences.append(
+            f"For recovery (Wilson & Collins 2019), {study.recovery.people:,} people were "
+            f"simulated under each model, with parameters from {source}, and fitted in the same "
+            "way."
+        )
+    return " ".join(sentences)

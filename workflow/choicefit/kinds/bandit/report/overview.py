@@ -1,0 +1,132 @@
+"""What `check` prints: the study as it was understood, before any fit."""
+
+from collections import Counter
+
+import numpy as np
+
+from choicefit.arrays import Floats
+from choicefit.kinds.bandit.study.learner import DELTA_RULE
+from choicefit.kinds.bandit.study.simulating import Payoffs
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.workload import BatchKind, Workload
+from choicefit.report.text import bullets, page, title
+from choicefit.study.labels import label_key
+from choicefit.words import counted, listed
+
+
+def overview(workload: Workload, cores: int) -> str:
+    plan = workload.plan
+    models = [_model(name, model) for name, model in plan.models.items()]
+    return page(
+        [
+            what_was_read(workload),
+            "Models, in units of reward / reward_unit\n" + "\n".join(models),
+            _time(workload, cores),
+        ]
+    )
+
+
+def what_was_read(workload: Workload) -> str:
+    study, task = workload.plan.study, workload.plan.study.task
+    planned = (
+        f"no data: {counted(task.blocks, 'block')} of {task.trials} trials on {len(task.arms)} arms"
+    )
+    facts = _facts(workload) if study.data else [planned]
+    if task.payoffs:
+        facts.append(_payoffs(task.payoffs, workload.dataset.layout.means))
+    return page([f"{title(study)}\n{bullets(facts)}"])
+
+
+def _facts(workload: Workload) -> list[str]:
+    dataset, task = workload.dataset, workload.plan.study.task
+    everyone = list(dataset.participants.values())
+    scored = [trials.n_scored for trials in everyone]
+    rewards = np.concatenate([trials.reward for trials in everyone])
+    low, high = rewards.min(), rewards.max()
+    chosen = np.unique(np.concatenate([trials.choice for trials in everyone]))
+    blocks = sum(int((trials.step == 1).sum()) for trials in everyone)
+    ids = list({workload.plan.id_of(who): None for who in dataset.participants})
+    each = "a person and condition" if dataset.identities else "a person"
+    spellings = Counter(map(label_key, ids))
+    alike = [who for who in ids if spellings[label_key(who)] > 1]
+    sizes = Counter(
+        dataset.identities[who][1] for who in dataset.participants if dataset.identities
+    )
+    conditions = listed([f"{name} ({counted(n, 'participant')})" for name, n in sizes.items()], 12)
+    facts = [
+        f"{counted(len(ids), 'participant')} from {counted(len(dataset.files), 'file')}, "
+        f"and {len(dataset.excluded):,} left out",
+        f"ids: {listed(ids)}",
+    ]
+    if alike:
+        facts.append(f"ids that look alike are different people: {listed(alike)}")
+    if sizes:
+        facts.append(f"conditions, each fitted separately: {conditions}")
+    if everyone[0].offered.size:
+        facts.append("only some arms are on offer on a trial")
+    return [
+        *facts,
+        f"columns ignored: {listed(dataset.ignored_columns, 20) or 'none'}",
+        f"{counted(sum(scored), 'scored trial')} ({min(scored):,} to {max(scored):,} {each}), "
+        f"{len(rewards) - sum(scored):,} forced and {dataset.missed_trials:,} missed",
+        f"learning starts afresh in each block ({blocks / len(everyone):.3g} {each})"
+        if task.reset_between_blocks
+        else f"learning runs on through all the trials of {each}",
+        f"{len(task.arms):,} arms ({task.arms_in_brief}), of which {len(chosen):,} were chosen",
+        f"rewards from {low * task.reward_unit:g} to {high * task.reward_unit:g}, "
+        f"or {low:.3g} to {high:.3g} in units of {task.reward_unit:g}",
+    ]
+
+
+def _payoffs(payoffs: Payoffs, means: Floats) -> str:
+    ends = np.array([np.nanmin(means), np.nanmax(means)])
+    noise = f"with normal noise of sd {payoffs.sd or 0:g}"
+    if payoffs.noise == "bernoulli":
+        low, high = payoffs.outcomes
+        chances = (ends - low) / (high - low)
+        noise = (
+            f"so {high:g} comes {chances[0]:.0%} to {chances[1]:.0%} of the time, and "
+            f"otherwise {low:g}"
+        )
+    return f"payoffs: means from {ends[0]:g} to {ends[1]:g}, {noise}"
+
+
+def _model(name: str, model: SubModel) -> str:
+    lines = [] if model.learner == DELTA_RULE else [f"learner: {model.learner_name}"]
+    lines += [f"{parameter} ~ {prior}" for parameter, prior in model.priors.items()]
+    lines += [f"{parameter} = {source}" for parameter, source in model.tied.items()]
+    if model.fixed:
+        lines.append(
+            ", ".join(f"{parameter} = {value:g}" for parameter, value in model.fixed.items())
+        )
+    return f"  {name}: " + f"\n    {' ' * len(name)}".join(lines)
+
+
+def _time(workload: Workload, cores: int) -> str:
+    plan = workload.plan
+    total, lines = len(plan.participants) * len(plan.models), []
+    if workload.tempered:
+        share = len(workload.tempered) / total
+        seconds = sum(workload.tempered.values()) + share * sum(workload.posterior.values())
+        to_do = f"{len(workload.tempered):,} of {total:,} fits are still to do"
+        lines.append(f"{to_do}: {_roughly(seconds, cores)}.")
+    elif plan.study.data:
+        lines.append(f"All {total:,} fits for WBIC are stored already.")
+    if plan.study.task.payoffs:
+        lines.append(time_for("recovery", workload, cores))
+    return "\n".join(lines)
+
+
+def time_for(kind: BatchKind, workload: Workload, cores: int) -> str:
+    length = _roughly(sum(workload.seconds(kind).values()), cores)
+    return (
+        f"The target {kind} makes {workload.fit_count(kind):,} fits: {length}, if none is stored."
+    )
+
+
+def _roughly(seconds: float, cores: int) -> str:
+    minutes = seconds / cores / 60
+    length = (
+        f"{minutes / 60:.1f} hours" if minutes > 120 else counted(max(round(minutes), 1), "minute")
+    )
+    return f"roughly {length} on {counted(cores, 'core')}"

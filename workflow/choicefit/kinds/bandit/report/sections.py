@@ -1,0 +1,221 @@
+"""The report of a study that fits sub-models, section by section."""
+
+from collections.abc import Iterator
+
+from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.report import findings, fit_figures, grids, play_figures
+from choicefit.kinds.bandit.report.methods import methods
+from choicefit.report.document import Block, Chart, Report, Table
+from choicefit.report.grid import grid
+from choicefit.results import Results
+
+_REMEDIES = {
+    "error": "Mend what the message names, and run again.",
+    "masses": "Raise fitting.retries. If it stays, see whether this person kept to one arm.",
+    "disagree": "Raise fitting.draws. If it stays, narrow the priors or free fewer parameters.",
+    "": "Raise fitting.draws or fitting.retries, and check that task.reward_unit suits the priors.",
+}
+"""By a word of the reason."""
+
+
+def bandit_report(plan: Plan, results: Results) -> Report:
+    sections: dict[str, Iterator[Block]] = {"Recovery": _recovery(plan, results)}
+    if plan.study.data:
+        sections = {
+            "The answer": _answer(plan, results),
+            "The models": _models(plan, results),
+            "People by models": _people(plan, results),
+            "Estimates": _estimates(plan, results),
+            "Conditions": _conditions(results),
+            "The demonstrator": _demonstrator(plan, results),
+            "Predictive checks": _predictive(plan, results),
+            **sections,
+            "Diagnostics": _diagnostics(results),
+        }
+    paragraphs, references = methods(plan, results)
+    blocks = {title: list(section) for title, section in sections.items()}
+    return Report(
+        plan.study.name, plan.study.is_simulated, blocks | {"Methods": [*paragraphs, references]}
+    )
+
+
+def _answer(plan: Plan, results: Results) -> Iterator[Block]:
+    yield findings.answer(results, plan.study.comparison.criterion)
+    doubts = findings.doubts(results)
+    if len(findings.troubles(results)):
+        doubts.append(f"{findings.convergence(results)} See Diagnostics.")
+    if results.has("prior_sensitivity"):
+        doubts.append(findings.sensitivity(results, plan.study))
+    yield doubts
+
+
+def _models(plan: Plan, results: Results) -> Iterator[Block]:
+    criterion, chance = (
+        plan.study.comparison.criterion,
+        results["model_comparison"]["chance_sum"].iloc[0],
+    )
+    at_random = f"; choosing at random would score {chance:.1f}" if chance > 0 else ""
+    caption = (
+        f"An x marks a free parameter. Scores are in nats, and lower is better{at_random}"
+        '. SE is that of the gap, paired over people. "Wins" is over resamples of people, and '
+        "pxp is the probability of being the commonest model."
+    )
+    yield Table("model_comparison", grids.models(results, criterion), caption, is_typeset=True)
+    if results.winner and len(plan.models) > 1:
+        most = fit_figures.MOST_MODELS
+        some = f", for the best {most}" if len(plan.models) > most else ""
+        caption = f"Each model's gap to the best{some}, with its 95% interval."
+        yield Chart("differences", fit_figures.differences(results), caption)
+    if results.has("families"):
+        caption = "Models that free a parameter, against those that fix it. A gain favours free."
+        yield Table("families", grids.families(results), caption)
+    if results.has("prior_sensitivity"):
+        yield Table(
+            "prior_sensitivity",
+            grids.sensitivity(results, criterion),
+            findings.sensitivity(results, plan.study),
+        )
+
+
+def _people(plan: Plan, results: Results) -> Iterator[Block]:
+    if results.winner and len(plan.models) > 1:
+        figure = fit_figures.people_by_models(results, plan.study.comparison.criterion)
+        caption = (
+            "Light cells fit a person nearly as well as any model does. The bars give each "
+            "model's expected share of the population."
+        )
+        yield Chart("people_by_models", figure, caption)
+
+
+def _estimates(plan: Plan, results: Results) -> Iterator[Block]:
+    if (winner := results.winner) and plan.models[winner].free:
+        figure = fit_figures.estimates(results, winner, plan.models[winner])
+        yield Chart(
+            "estimates", figure, f"People's posterior medians under {winner}, against the priors."
+        )
+    if results.has("demonstrator"):
+        caption = (
+            f"The demonstrator: the median MAP under {results['demonstrator']['model'].iloc[0]}. "
+            f"Model units are rewards divided by {plan.study.task.reward_unit:g}."
+        )
+        yield Table("demonstrator", grids.demonstrator(results), caption)
+
+
+def _conditions(results: Results) -> Iterator[Block]:
+    if results.has("condition_models"):
+        yield findings.conditions(results)
+    if results.has("condition_parameters"):
+        caption = "Differences in the mean of people's posterior medians, in model units."
+        yield Table("condition_parameters", grids.condition_parameters(results), caption)
+    if results.has("condition_frequencies"):
+        yield Table(
+            "condition_frequencies",
+            grids.condition_frequencies(results),
+            "The models' expected frequencies.",
+        )
+
+
+def _demonstrator(plan: Plan, results: Results) -> Iterator[Block]:
+    if results.has("demonstrator_test"):
+        yield findings.demonstrator(results)
+        caption = (
+            "Left: the mean reward, with 95% intervals over individuals. Right: a dot for "
+            "each individual."
+        )
+        yield Chart("demonstrator", play_figures.demonstrator(results, plan.study), caption)
+
+
+def _predictive(plan: Plan, results: Results) -> Iterator[Block]:
+    if results.has("predictive_checks"):
+        yield findings.predictive(results)
+        caption = (
+            f"Group means, against simulations under {results.winner}. A good model leaves at "
+            "most about 5% of people outside their own interval."
+        )
+        yield Table("predictive_checks", grids.predictive(results), caption)
+        caption = "A mark for each person. A cross lies outside that person's own 95% interval."
+        yield Chart("predictive_checks", play_figures.predictive(results, plan.study), caption)
+
+
+def _recovery(plan: Plan, results: Results) -> Iterator[Block]:
+    if not results.has("recovery_models"):
+        return
+    yield findings.recovery(results, plan.study)
+    captions = {
+        "confusion": "Confusion: how often each model wins, given the true one. Rows sum to 1.",
+        "inversion": (
+            "Inversion: which model is true, given the winner, if all are equally likely. "
+            "Columns sum to 1."
+        ),
+    }
+    for column, caption in captions.items() if len(plan.recovered_models) > 1 else ():
+        yield Chart(
+            f"recovery_{column}",
+            play_figures.confusion(results, column),
+            caption,
+            is_simulated=True,
+        )
+    if results.has("recovery_parameters"):
+        yield Table(
+            "recovery_parameters",
+            grids.recovered_parameters(results),
+            "Posterior medians and intervals, against the truth.",
+        )
+        models = results["recovery_parameters"]["model"]
+        winner = results.winner if plan.study.data else None
+        shown = winner if winner in set(models) else models.value_counts().idxmax()
+        caption = f"Posterior medians and 95% intervals under {shown}, in model units."
+        yield Chart(
+            "recovery_parameters",
+            play_figures.recovered(results, str(shown)),
+            caption,
+            is_simulated=True,
+        )
+    if results.has("recovery_tradeoffs"):
+        table = results["recovery_tradeoffs"].sort_values(
+            "error_correlation", key=abs, ascending=False
+        )
+        columns = {
+            "model": "model",
+            "first": "first",
+            "second": "second",
+            "rank correlation": "error_correlation:.2f",
+        }
+        yield Table(
+            "recovery_tradeoffs",
+            grid(table[:10], columns),
+            "The strongest trade-offs: pairs of parameters whose errors go together.",
+        )
+
+
+def _diagnostics(results: Results) -> Iterator[Block]:
+    yield findings.convergence(results)
+    if len(table := findings.troubles(results)):
+        remedies = [
+            next(each for word, each in _REMEDIES.items() if word in note) for note in table["note"]
+        ]
+        columns = {
+            "participant": "who",
+            "model": "model",
+            "fit for": "fit",
+            "status": "status",
+            "why": "note",
+        }
+        caption = (
+            "Worst first. A marginal fit stays in the sums; a failed fit for WBIC takes its "
+            "participant out."
+        )
+        yield Table("fits", grid(table, columns) | {"what to do": remedies}, caption)
+    if results.has("traces"):
+        caption = (
+            "The quantity with the highest R-hat in the worst fits. Chains that mix well "
+            "overlap, and do not drift."
+        )
+        yield Chart("traces", fit_figures.traces(results), caption)
+    if results.has("excluded"):
+        table = results["excluded"]
+        yield Table(
+            "excluded",
+            grid(table.assign(who=grids.who(table)), {"participant": "who", "reason": "reason"}),
+            "Left out.",
+        )

@@ -1,0 +1,40 @@
+"""Simulated people with known parameters, to be fitted as real ones are."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from choicefit.files import digest
+from choicefit.fitting.density import model_data
+from choicefit.fitting.scale import quantiles
+from choicefit.kinds.bandit.simulation.design import Design
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.trials import Trials
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Person n is the same whatever the pool's size, and whichever other models there are."""
+
+    model: SubModel
+    sources: Mapping[str, Mapping[str, float] | None]
+    """Real people, each with their MAP, or with None to draw from the priors."""
+    design_of: Callable[[str], Design]
+    seed: int
+
+    def person(self, number: int) -> tuple[Mapping[str, float], Trials]:
+        seed = ["recovery", self.seed, self.model.learner_name, model_data(self.model), number]
+        order = np.random.default_rng(self.seed).permutation(len(self.sources))
+        who = list(self.sources)[order[number % len(order)]]
+        truth = self.sources[who]
+        if truth is None:
+            truth = prior_draw(self.model, np.random.default_rng(int(digest(seed), 16)))
+        design = self.design_of(who)
+        played = design.played_by(self.model, [truth], seed)
+        reward = played.reward[0] / design.task.reward_unit
+        return truth, replace(design.trials, choice=played.choice[0], reward=reward)
+
+
+def prior_draw(model: SubModel, rng: np.random.Generator) -> dict[str, float]:
+    return {name: float(quantiles(prior, rng.random(1))[0]) for name, prior in model.priors.items()}

@@ -1,0 +1,1 @@
+"""A bandit study's file, from its keys to its sub-models."""

@@ -1,0 +1,87 @@
+"""A study file's whole list of models, and what is wrong between keys that are valid alone."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from choicefit.kinds.bandit.study.factorial import expanded
+from choicefit.kinds.bandit.study.learner import LEARNERS
+from choicefit.kinds.bandit.study.own_learner import WrittenLearner
+from choicefit.kinds.bandit.study.resolve import Resolver, identity
+from choicefit.kinds.bandit.study.schema import StudyFile
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.limits import MAX_MODELS
+from choicefit.study.labels import label_key
+from choicefit.words import suggestion
+
+
+def resolved_models(study: StudyFile) -> tuple[dict[str, SubModel], list[str]]:
+    """The models by name, or the problems."""
+    if (count := sum(2 ** len(entry.every_subset_of) for entry in study.models)) > MAX_MODELS:
+        return {}, [f"models: expands to {count:,} models, but there can be at most {MAX_MODELS}."]
+    written, problems = _written_learners(study)
+    if problems := problems or list(_unknown_learners(study)):
+        return {}, problems
+    resolvers = [
+        Resolver(f"models[{place}]", model, study, written.get(model.learner))
+        for place, entry in enumerate(study.models, 1)
+        for model in expanded(entry)
+    ]
+    problems += _name_problems(study, resolvers)
+    problems += [problem for resolver in resolvers for problem in resolver.problems()]
+    if problems:
+        return {}, list(dict.fromkeys(problems))
+    models = {resolver.model.name: resolver.submodel() for resolver in resolvers}
+    return models, list(_duplicates(resolvers, models))
+
+
+def _written_learners(study: StudyFile) -> tuple[dict[str, WrittenLearner], list[str]]:
+    written, problems = {}, []
+    for name, own in study.learners.items():
+        if name in LEARNERS:
+            problems.append(f"learners.{name}: a built-in learner has this name. Rename yours.")
+        try:
+            text = Path(own.file).expanduser().read_text(encoding="utf-8-sig")
+            written[name] = WrittenLearner(**dict(own), text=f"{text}\n")
+        except OSError as error:
+            problems.append(f"learners.{name}.file: {own.file}: {error.strerror}.")
+        except UnicodeDecodeError:
+            problems.append(f"learners.{name}.file: {own.file} is not UTF-8 text. Save it as such.")
+    return written, problems
+
+
+def _unknown_learners(study: StudyFile) -> Iterator[str]:
+    known = [*LEARNERS, *study.learners]
+    for place, entry in enumerate(study.models, 1):
+        if entry.learner not in known:
+            advice = suggestion(entry.learner, known)
+            yield f'models[{place}].learner: "{entry.learner}" is not a learner. {advice}'
+
+
+def _name_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]:
+    known = [name for learner in LEARNERS.values() for name in learner.parameters]
+    known += [each.name for own in study.learners.values() for each in own.parameters]
+    for name in study.parameters:
+        if name not in known:
+            advice = suggestion(name, dict.fromkeys(known))
+            yield f'parameters.{name}: "{name}" is not a parameter. {advice}'
+    names: list[str] = []
+    for resolver in resolvers:
+        if (name := resolver.model.name) in names:
+            yield f'{resolver.key}.name: "{name}" is repeated. Give each model its own name.'
+        names.append(name)
+    for key, asked in study.named_models.items():
+        for name in asked:
+            if name not in names:
+                yield f'{key}: "{name}" is not a model. {suggestion(name, names)}'
+    arms = {label_key(arm) for arm in study.task.arms}
+    for code in study.data.missed if study.data else []:
+        if label_key(code) in arms:
+            yield f'data.missed: "{code}" is also an arm. Remove it here or from task.arms.'
+
+
+def _duplicates(resolvers: list[Resolver], models: dict[str, SubModel]) -> Iterator[str]:
+    """Two copies of one model would split its support."""
+    first_name: dict[str, str] = {}
+    for resolver, (name, model) in zip(resolvers, models.items(), strict=True):
+        if (first := first_name.setdefault(identity(model), name)) != name:
+            yield f'{resolver.key}: "{name}" is the same model as "{first}". Remove one.'

@@ -1,0 +1,179 @@
+"""Turn a study file's models into sub-models, checking them against their learners."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from choicefit.kinds.bandit.study.learner import LEARNERS, Learner, Parameter
+from choicefit.kinds.bandit.study.own_learner import WrittenLearner
+from choicefit.kinds.bandit.study.schema import Model, ParameterDefaults, StudyFile
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.study.priors import AnyPrior
+from choicefit.words import suggestion
+
+
+@dataclass(frozen=True)
+class Resolver:
+    """For one model, whose learner is known to exist. `key` is its place in the study file."""
+
+    key: str
+    model: Model
+    study: StudyFile
+    written: WrittenLearner | None
+
+    @property
+    def learner(self) -> Learner:
+        name = self.model.learner
+        return self.written.learner(name) if self.written else LEARNERS[name]
+
+    def submodel(self) -> SubModel:
+        """Once there are no problems."""
+        priors, fixed, tied = {}, {}, {}
+        for name, parameter in self.learner.parameters.items():
+            setting, neutral = self._setting(name), parameter.neutral
+            if setting == name:
+                priors[name] = self._prior(name)
+            elif parameter.is_further and setting == (
+                self._setting(neutral) if isinstance(neutral, str) else neutral
+            ):
+                continue
+            elif isinstance(setting, str):
+                tied[name] = setting
+            else:
+                fixed[name] = setting
+        learner = {"learner_name": self.model.learner, "written": self.written}
+        return SubModel.model_validate({"priors": priors, "fixed": fixed, "tied": tied} | learner)
+
+    def problems(self) -> list[str]:
+        for check in (self._unknown_names, self._conflicts, self._gaps, self._misfits, self._mute):
+            if found := list(check()):
+                return found
+        return []
+
+    def _defaults(self, name: str) -> ParameterDefaults:
+        return self.study.parameters.get(name, ParameterDefaults())
+
+    def _prior(self, name: str) -> AnyPrior | None:
+        parameter = self.learner.parameters[name]
+        stated = self.model.priors.get(name, self._defaults(name).prior)
+        # Another prior than alpha's would itself make the two rates differ.
+        shared = self._prior(parameter.neutral) if isinstance(parameter.neutral, str) else None
+        return stated or shared or parameter.prior
+
+    def _setting(self, name: str, depth: int = 0) -> str | float | None:
+        """The free parameter that it equals, or its value. None if it has neither."""
+        if name in self.model.free:
+            return name
+        stated = (self.model.tie.get(name), self.model.fixed.get(name), self._defaults(name).fixed)
+        neutral = self.learner.parameters[name].neutral
+        setting = next((each for each in stated if each is not None), neutral)
+        if isinstance(setting, str):
+            is_circle = depth > len(self.learner.parameters)
+            return None if is_circle else self._setting(setting, depth + 1)
+        return setting
+
+    def _unknown_names(self) -> Iterator[str]:
+        model, known = self.model, self.learner.parameters
+        named = {"free": model.free, "fixed": model.fixed, "priors": model.priors}
+        for part, names in (named | {"tie": [*model.tie, *model.tie.values()]}).items():
+            for name in names:
+                if name not in known:
+                    owners = [each.name for each in LEARNERS.values() if name in each.parameters]
+                    fault = f'{self.key}.{part}: "{name}" is not a parameter'
+                    if owners:
+                        yield f"{fault} of {model.learner}. It belongs to learner: {owners[0]}."
+                    else:
+                        yield f"{fault}. {suggestion(name, known)}"
+
+    def _conflicts(self) -> Iterator[str]:
+        model, key = self.model, self.key
+        for name, parameter in self.learner.parameters.items():
+            if model.free.count(name) > 1:
+                yield f"{key}.free: {name} is listed twice."
+            if name in model.free and not parameter.can_be_free:
+                yield f"{key}.free: {name} cannot be estimated. Give it a fixed value."
+            for part, names in {"fixed": list(model.fixed), "tie": list(model.tie)}.items():
+                if name in model.free and name in names:
+                    yield (
+                        f"{key}.{part}.{name}: {name} is also free. Remove it from one of the two."
+                    )
+            if name in model.fixed and name in model.tie:
+                yield f"{key}.tie.{name}: {name} is also fixed. Remove it from one of the two."
+            if name in model.priors and name not in model.free:
+                yield f"{key}.priors.{name}: {name} is not free. Free it, or remove the prior."
+
+    def _gaps(self) -> Iterator[str]:
+        for name, parameter in self.learner.parameters.items():
+            if name in self.model.free and self._prior(name) is None:
+                yield f"parameters.{name}.prior: is needed, because a model frees {name}."
+            elif self._setting(name) is None and name in self.model.tie:
+                yield f"{self.key}.tie.{name}: leads to no parameter that is free or has a value."
+            elif self._setting(name) is None and parameter.neutral is None:
+                yield f"parameters.{name}.fixed: is needed, because a model does not free {name}."
+
+    def _misfits(self) -> Iterator[str]:
+        """Priors and values that reach outside a parameter's range."""
+        model, key, parameters = self.model, self.key, self.learner.parameters
+        for name, parameter in parameters.items():
+            defaults = self._defaults(name)
+            yield from _outside(f"parameters.{name}.prior", parameter, defaults.prior)
+            yield from _outside(f"parameters.{name}.fixed", parameter, defaults.fixed)
+            yield from _outside(f"{key}.priors.{name}", parameter, model.priors.get(name))
+            yield from _outside(f"{key}.fixed.{name}", parameter, model.fixed.get(name))
+        for name, other in model.tie.items():
+            parameter, setting = parameters[name], self._setting(name)
+            if parameter.unit_power != parameters[other].unit_power:
+                yield f"{key}.tie.{name}: {name} and {other} are in different units."
+            elif isinstance(setting, str) and not parameter.can_be_free:
+                yield f"{key}.tie.{name}: {name} cannot be estimated. Give it a fixed value."
+            else:
+                shared = self._prior(setting) if isinstance(setting, str) else setting
+                yield from _outside(f"{key}.tie.{name}", parameter, shared)
+
+    def _mute(self) -> Iterator[str]:
+        model = self.submodel()
+        for name, cause in muted(model).items():
+            if name in model.free:
+                yield (
+                    f"{self.key}: {name} cannot affect the likelihood while {cause}. Do not free "
+                    "it, or free them together: [[a, b], c] pairs two in every_subset_of."
+                )
+                return
+
+
+def muted(model: SubModel) -> dict[str, str]:
+    """The parameters that cannot affect the likelihood, each with the cause."""
+    settings, causes = model.settings, dict[str, str]()
+    for mute in model.learner.mutes:
+        if all(settings[name] == value for name, value in mute.values.items()):
+            cause = " and ".join(f"{name} is {value:g}" for name, value in mute.values.items())
+            causes |= dict.fromkeys(mute.parameters, cause)
+    acting = [setting for name, setting in settings.items() if name not in causes]
+    return {name: cause for name, cause in causes.items() if name not in acting}
+
+
+def identity(model: SubModel) -> str:
+    """Equal for two statements of the same model, whichever of two tied parameters is free."""
+    silent = muted(model)
+    settings = {name: each for name, each in model.settings.items() if name not in silent}
+    values = list(settings.values())
+    return repr(
+        [model.learner.own_text or model.learner_name]
+        + [
+            (name, values.index(each), model.priors[each])
+            if isinstance(each, str)
+            else (name, each + 0.0)
+            for name, each in settings.items()
+        ]
+    )
+
+
+def _outside(key: str, parameter: Parameter, stated: AnyPrior | float | None) -> Iterator[str]:
+    name, lower, upper = parameter.name, parameter.lower, parameter.upper
+    if isinstance(stated, int | float):
+        if not lower <= stated <= upper:
+            yield f"{key}: {stated:g} is out of range. {name} must be {parameter.range_in_words}."
+    elif stated and not lower <= stated.support[0] < stated.support[1] <= upper:
+        yield (
+            f"{key}: {stated} reaches outside the range of {name}, which is "
+            f"{parameter.range_in_words}. Choose a prior that stays inside it."
+        )

@@ -1,0 +1,162 @@
+"""The keys of a study file. docs/study-file.md is generated from these classes."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    Field,
+    PositiveFloat,
+    field_validator,
+    model_validator,
+)
+
+from choicefit.kinds.bandit.study.own_learner import OwnLearner
+from choicefit.kinds.bandit.study.simulating import Demonstrator, Payoffs, Recovery
+from choicefit.limits import MAX_MODELS, MAX_TRIALS
+from choicefit.study.common import NamedStudy
+from choicefit.study.effort import Effort
+from choicefit.study.priors import Prior
+from choicefit.study.section import OneOrMore, Section, Text
+from choicefit.study.trial_files import FEWEST_TRIALS, Arms, Data
+
+
+class Task(Arms):
+    """The bandit that people played."""
+
+    reward_unit: PositiveFloat = 1
+    """Rewards are divided by this. Priors, fixed values and estimates are in the result."""
+    prior_reward_scale: PositiveFloat = 1
+    """The size of reward that the priors expect, in those units."""
+    reset_between_blocks: bool | None = None
+    """Whether learning starts afresh in each block. Required if the data have blocks."""
+    count_offset: PositiveFloat = 1
+    """Added to an arm's number of earlier choices in the uncertainty bonus."""
+    payoffs: Payoffs | None = None
+    """See below."""
+    trials: Annotated[int, Field(ge=FEWEST_TRIALS, le=MAX_TRIALS)] | None = None
+    """For a study without `data`: the trials in each block."""
+    blocks: Annotated[int, Field(ge=1, le=MAX_TRIALS)] = 1
+    """For a study without `data`: the number of blocks."""
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if self.payoffs and len(self.payoffs.means) not in (0, len(self.arms)):
+            raise ValueError(
+                f"payoffs.means has {len(self.payoffs.means)} means for {len(self.arms)} arms"
+            )
+        if (self.trials or 0) * self.blocks > MAX_TRIALS:
+            raise ValueError(f"trials times blocks can be at most {MAX_TRIALS:,}")
+        if self.blocks > 1 and self.reset_between_blocks is None:
+            raise ValueError("with several blocks, reset_between_blocks is required")
+        return self
+
+
+class ParameterDefaults(Section):
+    """One parameter's prior and fixed value, for every model that does not override them."""
+
+    prior: Prior | None = None
+    """Required if a model frees the parameter and it has no default prior."""
+    fixed: float | None = None
+    """Its value where it is not free. Without it, the neutral value, if there is one."""
+
+
+class Model(Section):
+    """A sub-model."""
+
+    name: Text
+    """Its name in the tables."""
+    learner: Text = "delta_rule"
+    """`delta_rule`, `kalman`, `win_stay_lose_shift`, `random`, or one of `learners`."""
+    free: OneOrMore = []
+    """The parameters to estimate."""
+    every_subset_of: list[OneOrMore] = []
+    """Makes a model for every subset of these, freed beside `free`, and numbers their names. A
+    list within the list is freed as one."""
+    tie: dict[str, Text] = {}
+    """Parameters that equal another: `{alpha_u: alpha}`."""
+    fixed: dict[str, float] = {}
+    """Fixed values for this model alone."""
+    priors: dict[str, Prior] = {}
+    """Priors for this model alone."""
+
+
+class Fitting(Effort):
+    """How hard to work on each fit, and what to keep."""
+
+    posterior: Literal["winner", "all"] | list[Text] = "winner"
+    """Which models get intervals: `winner`, `all`, or a list of models besides the winner."""
+    keep_draws: bool = False
+    """Save every chain's draws, to open in arviz."""
+
+    @property
+    def effort(self) -> Effort:
+        return Effort(**self.model_dump(include=set(Effort.model_fields)))
+
+    @field_validator("posterior", mode="before")
+    @classmethod
+    def _list_one_model(cls, value: object) -> object:
+        return [value] if isinstance(value, str) and value not in ("winner", "all") else value
+
+
+class Comparison(Section):
+    """How the models are ranked."""
+
+    criterion: Literal["wbic", "evidence"] = "wbic"
+    """Rank by `wbic`, as the paper does, or by the log `evidence`."""
+    prior_factor: Annotated[float, Field(gt=1, le=10)] = 2
+    """How much wider and narrower the target `sensitivity` makes the priors."""
+
+
+class StudyFile(NamedStudy):
+    """The top level."""
+
+    kind: Literal["bandit"] = "bandit"
+    """Or [`cooperation`](cooperation.md) or [`social_learning`](social-learning.md), which have
+    keys of their own."""
+    data: Data | None = None
+    """See below. Only `recovery` runs without it."""
+    task: Task
+    """See below."""
+    parameters: dict[str, ParameterDefaults] = {}
+    """By parameter name. See below."""
+    learners: dict[Text, OwnLearner] = {}
+    """Your own learners, by name. See below."""
+    models: Annotated[list[Model], Field(min_length=1, max_length=MAX_MODELS)]
+    """A list. See below."""
+    fitting: Fitting = Fitting()
+    """See below."""
+    comparison: Comparison = Comparison()
+    """See below."""
+    demonstrator: Demonstrator = Demonstrator()
+    """See below."""
+    recovery: Recovery = Recovery()
+    """See below."""
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.data is None or self.data.simulated
+
+    @property
+    def recovery_source(self) -> str:
+        return self.recovery.source or ("fitted" if self.data else "priors")
+
+    @property
+    def named_models(self) -> dict[str, list[str]]:
+        """The models that other keys refer to."""
+        posterior, playing = self.fitting.posterior, self.demonstrator.model
+        return {
+            "fitting.posterior": posterior if isinstance(posterior, list) else [],
+            "demonstrator.model": [playing] if playing else [],
+            "recovery.models": self.recovery.models,
+        }
+
+    @model_validator(mode="after")
+    def _check_design(self) -> Self:
+        if self.data and (self.task.trials or self.task.blocks > 1):
+            raise ValueError(
+                "task.trials and task.blocks are for a study without data. Remove them"
+            )
+        if not self.data and not self.task.trials:
+            raise ValueError("data: is required. To plan a study without any, give task.trials")
+        if not self.data and self.recovery.source == "fitted":
+            raise ValueError("recovery.source: fitted needs data")
+        return self

@@ -1,0 +1,1 @@
+"""From stored fits to the tables of a study."""

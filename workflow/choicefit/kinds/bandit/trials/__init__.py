@@ -1,0 +1,1 @@
+"""Each participant's checked trials, and the task that they played."""

@@ -1,0 +1,158 @@
+"""A study's trials: read, checked and split by participant."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from choicefit.kinds.bandit.study.schema import Task
+from choicefit.kinds.bandit.trials.layout import ROW, Layout
+from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.reading.cells import Cells, read_cells
+from choicefit.reading.groups import by_id, grouped_rows
+from choicefit.reading.order import Rows, in_order_of_play
+from choicefit.reading.problems import Problems, quoted
+from choicefit.reading.sources import trial_files
+from choicefit.reading.values import Values, parse_values
+from choicefit.study.labels import plain_text
+from choicefit.study.trial_files import FEWEST_TRIALS, Data
+
+_SCALE_RANGE = (0.05, 20)  # of the largest reward, over the scale that the priors expect
+
+
+@dataclass(frozen=True)
+class Dataset:
+    participants: dict[str, Trials]
+    """Sorted by id, whatever the order of the rows."""
+    excluded: dict[str, str]
+    """Each with the reason."""
+    missed_trials: int
+    files: list[Path]
+    ignored_columns: list[str]
+    layout: Layout
+    identities: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """With conditions, a key of `participants` stands for this id and this condition."""
+    other_files: list[Path] = field(default_factory=list)
+
+
+def read_dataset(data: Data, task: Task) -> Dataset:
+    problems = Problems()
+    cells = read_cells(trial_files(data), data, problems)
+    return dataset_of(cells, data, task, problems)
+
+
+def dataset_of(cells: Cells, data: Data, task: Task, problems: Problems) -> Dataset:
+    if not cells.lines:
+        problems.add("empty studies", f"{cells.files[0]}: there are no trials. Check data.path.")
+        problems.raise_if_any()
+    values = parse_values(cells, data, task, problems)
+    _check_blocks(cells, task, problems)
+    groups, identities = grouped_rows(cells)
+    layout = _blank_layout(cells, values, groups, task)
+    participants, excluded, missed, rewarded = {}, dict(cells.excluded), 0, []
+    for who, rows in groups.items():
+        played = values.choice[rows] != 0
+        n_scored = int((played & ~values.forced[rows]).sum())
+        if n_scored < (data.min_trials or FEWEST_TRIALS):
+            excluded[who] = f"{n_scored} scored trials, fewer than data.min_trials"
+            if data.min_trials is None:
+                problems.add("people with too few trials", _too_few(who, n_scored, cells, rows))
+            continue
+        missed += int((~played).sum())
+        resets = bool(task.reset_between_blocks)
+        # A missed trial still shows a repeat, but only where it has a number.
+        rows = rows[played | ~np.isnan(values.trial[rows])]
+        rows = in_order_of_play(who, rows, cells, values, resets, problems)
+        layout.rows["order"][rows] = np.arange(len(rows))
+        rewarded.append(rows := rows[values.choice[rows] != 0])
+        if not problems:
+            participants[who], rows = _trials(rows, values, task)
+            layout.rows["place"][rows] = np.arange(len(rows))
+    if rewarded:
+        _check_scale(np.concatenate(rewarded), cells, values, task, problems)
+    elif not problems:
+        problems.add("empty studies", "data.min_trials leaves nobody in. Lower it.")
+    problems.raise_if_any()
+    ignored = list(cells.ignored_columns)
+    return Dataset(participants, by_id(excluded), missed, cells.files, ignored, layout, identities)
+
+
+def _blank_layout(cells: Cells, values: Values, groups: dict[str, Rows], task: Task) -> Layout:
+    table = np.full(len(values.choice), -1, ROW)
+    table["block"], table["trial"] = values.block, values.trial
+    for number, rows in enumerate(groups.values()):
+        table["who"][rows] = number
+        if "trial" not in cells.columns:
+            for block in np.unique(values.block[rows]):
+                within = rows[values.block[rows] == block]
+                table["trial"][within] = np.arange(1, len(within) + 1)
+    blocks = cells.columns["block"].texts if "block" in cells.columns else []
+    labels = np.array(list(map(plain_text, blocks)), str)
+    return Layout(table, np.array(list(groups), str), labels, np.empty((0, len(task.arms))))
+
+
+def _trials(rows: Rows, values: Values, task: Task) -> tuple[Trials, Rows]:
+    """With the rows in the order that they have there."""
+    blocks = [rows]
+    if task.reset_between_blocks:
+        blocks = np.split(rows, np.flatnonzero(np.diff(values.block[rows])) + 1)
+        # Independent blocks go in an order of their content, so that neither their labels
+        # nor their place in the file can change a fit's key, and with it the draws.
+        content = (values.choice, values.reward, values.forced, values.offered)
+        blocks.sort(key=lambda block: [column[block].tolist() for column in content])
+        rows = np.concatenate(blocks)
+    trials = Trials(
+        arms=len(task.arms),
+        count_offset=float(task.count_offset),
+        step=np.concatenate([np.arange(1, len(block) + 1, dtype=np.int32) for block in blocks]),
+        choice=values.choice[rows].astype(np.int32),
+        reward=values.reward[rows] / task.reward_unit + 0.0,  # adding 0 makes -0 plain 0
+        scored=(~values.forced[rows]).astype(np.int32),
+        offered=values.offered[rows if values.offered.size else []],
+    )
+    return trials, rows
+
+
+def _too_few(who: str, n_scored: int, cells: Cells, rows: Rows) -> str:
+    return (
+        f"{cells.place(rows[0])}: participant {quoted(who)} has {n_scored} scored trials, and "
+        f"WBIC needs {FEWEST_TRIALS}. Set data.min_trials to {FEWEST_TRIALS} or more to leave "
+        "such people out."
+    )
+
+
+def _check_blocks(cells: Cells, task: Task, problems: Problems) -> None:
+    if "block" in cells.columns and task.reset_between_blocks is None:
+        problems.add(
+            "missing settings",
+            f"task.reset_between_blocks: is required, as {cells.files[0]} has blocks. Set it to "
+            "true if each block has new arms to learn, and to false if learning carries on.",
+        )
+    if "block" not in cells.columns and task.reset_between_blocks:
+        problems.add(
+            "missing settings",
+            f"task.reset_between_blocks: is true, but {cells.files[0]} has no block column. Name "
+            "it in data.columns.block, or remove the setting.",
+        )
+
+
+def _check_scale(rows: Rows, cells: Cells, values: Values, task: Task, problems: Problems) -> None:
+    sizes = np.abs(values.reward[rows])
+    if np.isnan(sizes).all():
+        return
+    row = rows[np.nanargmax(sizes)]
+    largest = abs(values.reward[row])
+    ratio = largest / task.reward_unit / task.prior_reward_scale
+    if not largest:
+        problems.add("scales", f"{cells.place(row)}: every reward is 0. Check data.columns.reward.")
+    elif not _SCALE_RANGE[0] <= ratio <= _SCALE_RANGE[1]:
+        unit = float(f"{largest / task.prior_reward_scale:.0e}")
+        stands_alone = largest > _SCALE_RANGE[1] * sizes[sizes < largest].max(initial=0) > 0
+        advice = "If it is a code for a missing reward, blank that choice. Otherwise set"
+        problems.add(
+            "scales",
+            f"{cells.place(row)}: the largest reward, {values.reward[row]:g}, is {ratio:.3g} times "
+            f"the size that the priors expect. {advice if stands_alone else 'Set'} "
+            f"task.reward_unit to about {unit:g} or, if your priors are meant for this scale, "
+            "state it in task.prior_reward_scale.",
+        )

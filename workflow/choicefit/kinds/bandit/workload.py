@@ -1,0 +1,105 @@
+"""Work out which fits are missing, and deal them into jobs."""
+
+import statistics
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from choicefit.fitting.store import STORE
+from choicefit.jobs.job import Job, Machine
+from choicefit.kinds.bandit.cost import Size, effort_factor
+from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.trials.dataset import Dataset
+
+BatchKind = Literal["tempered", "posterior", "sensitivity", "recovery"]
+Item = tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Workload:
+    """For each kind of batch, its items with their seconds."""
+
+    plan: Plan
+    dataset: Dataset
+
+    @cached_property
+    def tempered(self) -> dict[Item, float]:
+        """Each missing fit, by participant and model."""
+        plan = self.plan
+        return {
+            (who, model): self._seconds(who, model)
+            for who in self._fitted
+            for model in plan.models
+            if not STORE.is_finished(plan.key("tempered", who, model), plan.keeps_draws(model))
+        }
+
+    @cached_property
+    def posterior(self) -> dict[Item, float]:
+        """By participant. The winner is not known yet, so the largest model stands in."""
+        largest = max(self.plan.models, key=lambda name: len(self.plan.models[name].free))
+        models = self.plan.posterior_models(largest)
+        return {(who,): sum(self._seconds(who, name) for name in models) for who in self._fitted}
+
+    @cached_property
+    def sensitivity(self) -> dict[Item, float]:
+        """By participant, model and how the priors are scaled."""
+        return {
+            (who, model, priors): self._seconds(who, model)
+            for priors in self.plan.prior_factors
+            for who in self._fitted
+            for model in self.plan.models
+        }
+
+    @cached_property
+    def recovery(self) -> dict[Item, float]:
+        """By the model that makes a simulated person, and their number."""
+        models, sample = self.plan.recovered_models, list(self.plan.participants)[:100]
+        each = {
+            name: statistics.fmean(self._seconds(who, name) for who in sample) for name in models
+        }
+        return {
+            (name, number): sum(each.values()) + each[name]
+            for number in range(self.plan.study.recovery.people)
+            for name in models
+        }
+
+    def seconds(self, kind: BatchKind) -> Mapping[Item, float]:
+        found: Mapping[Item, float] = getattr(self, kind)
+        return found
+
+    def fit_count(self, kind: BatchKind) -> int:
+        return self._fits_per_item(kind) * len(self.seconds(kind))
+
+    def batches(self, kind: BatchKind, machine: Machine, needs: list[str]) -> list[Job]:
+        seconds, per_item = self.seconds(kind), self._fits_per_item(kind)
+        megabytes = max(size.megabytes for size in self._sizes.values())
+        return [
+            Job(
+                f"{kind}-{number}",
+                f"choicefit.kinds.bandit.jobs.fitting:fit_{kind}_batch",
+                needs,
+                arguments=[items],
+                fits=per_item * len(items),
+                seconds=sum(seconds[item] for item in items),
+                megabytes=megabytes,
+            )
+            for number, items in enumerate(machine.batches(seconds), 1)
+        ]
+
+    def _fits_per_item(self, kind: BatchKind) -> int:
+        """A person's posterior fits count as one, as their number depends on the winner."""
+        return len(self.plan.recovered_models) + 1 if kind == "recovery" else 1
+
+    @property
+    def _fitted(self) -> list[str]:
+        return list(self.plan.participants) if self.plan.study.data else []
+
+    @cached_property
+    def _sizes(self) -> dict[str, Size]:
+        is_played = bool(self.plan.study.data)
+        return {who: Size.of(each, is_played) for who, each in self.dataset.participants.items()}
+
+    def _seconds(self, who: str, model: str) -> float:
+        factor = effort_factor(self.plan.study.fitting)
+        return factor * self._sizes[who].seconds(self.plan.models[model])

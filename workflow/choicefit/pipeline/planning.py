@@ -1,0 +1,77 @@
+"""Work out what a run has to do. Nothing here writes anything."""
+
+import os
+import pkgutil
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from choicefit.errors import StudyError
+from choicefit.files import RESULTS, sha256
+from choicefit.fitting.store import STORE
+from choicefit.jobs.job import Job, Machine
+from choicefit.jobs.kind import Kind, Planner, kinds
+from choicefit.jobs.work import WITH_DRAWS
+from choicefit.manifest import FIT_KEYS, Manifest
+from choicefit.pipeline.ownership import check_owner
+from choicefit.study.yaml_file import read_keys
+from choicefit.words import suggestion
+
+
+@dataclass(frozen=True)
+class OpenStudy:
+    path: Path
+    """Of the study file, from the working directory."""
+    kind: Kind
+    planner: Planner
+
+    @property
+    def folder(self) -> Path:
+        return RESULTS / self.planner.file.name
+
+
+@dataclass(frozen=True)
+class RunPlan:
+    study: OpenStudy
+    machine: Machine
+    record: bytes
+    parts: set[str]
+    jobs: list[Job]
+    """Empty where the published results are current."""
+
+
+def open_study(path: Path, overrides: Mapping[str, object]) -> OpenStudy:
+    """`overrides` replace top-level keys, as Snakemake's --config does."""
+    if not isinstance(overrides.get("name", ""), str):
+        raise StudyError("--config name: Snakemake read it as a number. Start it with a letter.")
+    relative = Path(os.path.relpath(path))
+    shown = min(path, relative, key=lambda each: len(str(each)))
+    keys, known = read_keys(shown) | dict(overrides), kinds()
+    name = str(keys.get("kind", "bandit"))
+    if name not in known:
+        raise StudyError(
+            f'{shown}, kind: "{name}" is not a kind of study. {suggestion(name, known)}'
+        )
+    planner = pkgutil.resolve_name(known[name].planner).of(keys, str(shown))
+    return OpenStudy(relative, known[name], planner)
+
+
+def plan_run(study: OpenStudy, targets: Collection[str], machine: Machine) -> RunPlan:
+    """Whether there is work rests on content alone, not on times or on Snakemake's own record."""
+    for target in set(targets) - {"all", *study.kind.targets}:
+        raise StudyError(f"a {study.kind.name} study has no target {target}.")
+    parts, record = study.planner.parts(targets), study.planner.record()
+    check_owner(study.folder, study.path, record)
+    published = Manifest.read(study.folder)
+    if published and published.files["record.json"] == sha256(record):
+        if parts <= set(published.parts) and _is_whole(published, study.folder):
+            return RunPlan(study, machine, record, parts, [])
+        parts |= set(published.parts)  # the same study keeps what it was asked for earlier
+    return RunPlan(study, machine, record, parts, study.planner.jobs(parts, machine))
+
+
+def _is_whole(published: Manifest, folder: Path) -> bool:
+    if len(published.unchanged(folder)) < len(published.files):
+        return False
+    lines = map(str.split, (folder / FIT_KEYS).read_text().splitlines())
+    return all(STORE.is_finished(key, WITH_DRAWS in rest) for key, *rest in lines)

@@ -1,0 +1,1 @@
+"""From the files of a lab to checked columns."""

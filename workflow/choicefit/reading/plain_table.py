@@ -1,0 +1,30 @@
+"""A table that is not of trials, read with the same tolerance as one that is."""
+
+from pathlib import Path
+
+from choicefit.errors import DataError
+from choicefit.reading.cells import Cells, Column, full_rows
+from choicefit.reading.formats import open_table
+from choicefit.reading.header import Wanted
+from choicefit.reading.problems import Problems
+
+
+def read_plain_table(
+    path: Path,
+    wanted: Wanted,
+    problems: Problems,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+) -> Cells:
+    table = open_table(path, wanted, encoding, sheet)
+    cells = Cells([path], separators={table.separator})
+    cells.columns = {name: Column() for name in table.positions}
+    stored = [(at, cells.columns[name]) for name, at in table.positions.items()]
+    for line, row in full_rows(table, wanted, path, problems):
+        for at, column in stored:
+            column.append(row[at])
+        cells.file_of_row.append(0)
+        cells.lines.append(line)
+    if not cells.lines:
+        raise DataError(f"{path} has a header and no rows.")
+    return cells

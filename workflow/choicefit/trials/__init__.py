@@ -1,1 +1,0 @@
-"""From the files of a lab to checked trials, one participant at a time."""
