@@ -1,19 +1,16 @@
 // One participant under any sub-model, at any power of the likelihood.
 // With `points`, it scores them. Without, it is sampled or optimised over z.
+// The MODEL includes are a learner's (see bandit/) or a regression's.
 functions {
-  #include LEARNER.stan
-  #include functions/choice_rule.stan
   #include functions/priors.stan
   #include functions/submodel.stan
   #include functions/peaks.stan
-  #include LIKELIHOOD/functions.stan
+  #include MODEL/functions.stan
 }
 data {
-  #include trials.stan
-
-  // The sub-model: D of the learner's P parameters are free.
+  // The sub-model: D free parameters decide the P entries of theta.
   int P;
-  int<lower=1, upper=P> D;
+  int<lower=0, upper=P> D;
   vector[P] fixed;
   array[P] int<lower=0, upper=D> source; // the free parameter that each one equals, or 0
   array[D] int<lower=1, upper=8> family;
@@ -22,6 +19,7 @@ data {
 
   real<lower=0> power;
   int<lower=0, upper=1> unbounded; // 0 leaves out the Jacobian, for the MAP
+  int<lower=0, upper=1> sampled; // 0 for a run that only generates the model's own quantities
   int<lower=0, upper=1> vectorise; // 0 forces the steps
 
   // Where to sample: see functions/peaks.stan. Optimisation uses none of it, and z is u.
@@ -35,10 +33,12 @@ data {
 
   int<lower=0> n_points;
   vector[n_points * D] points; // one after another, which reads faster than a list of them
+
+  #include MODEL/data.stan
 }
 transformed data {
-  #include LIKELIHOOD/prepare.stan
-  int n_sampled = n_points ? 0 : D;
+  #include MODEL/prepare.stan
+  int n_sampled = n_points || !sampled ? 0 : D;
 }
 parameters {
   vector[n_sampled] z;
@@ -52,7 +52,7 @@ transformed parameters {
   if (n_sampled) {
     vector[P] theta = all_parameters(u, source, fixed, family, prior_a, prior_b);
     real total;
-    #include LIKELIHOOD/assign_total.stan
+    #include MODEL/assign_total.stan
     log_lik = total;
     log_rest += total_log_prior(u, unbounded, family, prior_a, prior_b);
   }
@@ -67,8 +67,9 @@ generated quantities {
     vector[D] at = segment(points, (point - 1) * D + 1, D);
     vector[P] theta = all_parameters(at, source, fixed, family, prior_a, prior_b);
     real total;
-    #include LIKELIHOOD/assign_total.stan
+    #include MODEL/assign_total.stan
     l[point] = total;
     p[point] = total_log_prior(at, unbounded, family, prior_a, prior_b);
   }
+  #include MODEL/generate.stan
 }

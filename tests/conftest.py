@@ -19,7 +19,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def program():
-    return programs.program("fit").compiled()
+    return programs.program().compiled()
 
 
 @pytest.fixture(scope="session")

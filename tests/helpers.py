@@ -2,6 +2,7 @@
 
 import copy
 import io
+import re
 import subprocess
 import sys
 from contextlib import chdir, closing, redirect_stderr, redirect_stdout
@@ -68,10 +69,11 @@ def study(**changes):
 
 
 def read(**changes):
-    file = study(**changes).file
+    checked = study(**changes)
+    file, models = checked.file, checked.models
     if needs_download(file.data):
         download(file.data)
-    return read_dataset(file.data, file.task)
+    return read_dataset(file.data, file.task, models.values())
 
 
 def one_block(choice, reward, arms):
@@ -171,3 +173,7 @@ def undocumented(folder, *pages):
     names = [name for path in paths for name in (path.name, *table(folder, path.stem))]
     assert names
     return [name for name in names if f"`{name}`" not in manual]
+
+
+def code_in_manual(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (PROJECT / "docs" / page).read_text(), re.DOTALL)

@@ -88,53 +88,78 @@ class Grid:
 
 
 NEUTRAL = {"tau": 0, "alpha_f": 1, "alpha_u": 0, "rho": 1, "kappa": 0, "alpha_c": 1, "lapse": 0}
-NEUTRAL |= {"sd_drift": 0, "decay": 1}
+NEUTRAL |= {"sd_drift": 0, "decay": 1, "alpha_forgone": 0, "by_outcome": 0}
 
 
-def by_trial(learner, theta, choice, reward, arms, first=(), offered=None):
-    """Any learner, one arm and one trial at a time.
+def by_trial(learner, theta, choice, reward, arms, first=(), offered=None, cue=None, forgone=None):
+    """Any learner, one arm and one trial at a time. A parameter may have a value for each trial.
 
     Each row has the choice's probability, its value, the prediction error and the bonus.
     `first` lists the rows that start a block, and `offered` has each row's arms, from 1.
     """
-    p, rows = NEUTRAL | theta, []
+    rows = []
     for row, (arm, r) in enumerate(zip(np.asarray(choice) - 1, reward, strict=True)):
+        p = {name: each[row] if np.ndim(each) else each for name, each in (NEUTRAL | theta).items()}
         if row == 0 or row in first:
-            t, last = 0, None
-            q, count, trace = (
-                np.full(arms, p.get("q_init", np.nan), float),
-                np.ones(arms),
-                np.zeros(arms),
-            )
-            variance = np.full(arms, p.get("sd_init", np.nan) ** 2, float)
-        t += 1
-        menu = (
-            sorted({k - 1 for k in offered[row] if k}) if offered is not None else list(range(arms))
-        )
+            bandits = {}
+        bandit = bandits.setdefault(None if cue is None else cue[row], Bandit(learner, p, arms))
+        menu = list(range(arms)) if offered is None else sorted({k - 1 for k in offered[row] if k})
+        chance, bonus = bandit.chance_and_bonus(p, arm, menu)
+        values = [np.nan] * 3
+        if not np.isnan(r):
+            values = [bandit.q[arm], felt(p, r) - bandit.q[arm], bonus]
+            bandit.learn(p, arm, menu, r, np.nan if forgone is None else forgone[row])
+        rows.append([chance, *values])
+        bandit.trace += p["alpha_c"] * ((np.arange(arms) == arm) - bandit.trace)
+        bandit.count[arm] += 1
+    return np.array(rows)
+
+
+def felt(p, outcome):
+    return p["rho"] * outcome if outcome < 0 else outcome
+
+
+def step_towards(p, rate, outcome, value):
+    error = felt(p, outcome) - value
+    is_bad = outcome <= 0 if p["by_outcome"] else error < 0
+    return (p.get(f"{rate}_neg", p[rate]) if is_bad else p[rate]) * error
+
+
+class Bandit:
+    """What is remembered about one cue."""
+
+    def __init__(self, learner, p, arms):
+        self.learner, self.last = learner, None
+        self.q = np.full(arms, p.get("q_init", np.nan), float)
+        self.variance = np.full(arms, p.get("sd_init", np.nan) ** 2, float)
+        self.count, self.trace = np.ones(arms), np.zeros(arms)
+
+    def chance_and_bonus(self, p, arm, menu):
+        arms, last, t = len(self.q), self.last, 1 + (self.count - 1).sum()
         bonus, utility = np.full(arms, np.nan), np.zeros(arms)
-        if learner in ("delta_rule", "kalman"):
-            bonus = p["tau"] * np.sqrt(variance if learner == "kalman" else np.log(t) / count)
-            utility = p["beta"] * (q + bonus)
-        elif learner == "win_stay_lose_shift" and last and last[0] in menu and len(menu) > 1:
+        if self.learner in ("delta_rule", "kalman"):
+            doubt = self.variance if self.learner == "kalman" else np.log(t) / self.count
+            bonus = p["tau"] * np.sqrt(doubt)
+            utility = p["beta"] * (self.q + bonus)
+        elif self.learner == "win_stay_lose_shift" and last and last[0] in menu and len(menu) > 1:
             stay = p["p_win"] if last[1] > p["threshold"] else 1 - p["p_lose"]
             utility = np.log(
                 np.where(np.arange(arms) == last[0], stay, (1 - stay) / (len(menu) - 1))
             )
-        chance = special.softmax((utility + p["kappa"] * trace)[menu])[menu.index(arm)]
-        r = p["rho"] * r if r < 0 else r
-        error = r - q[arm]
-        rows.append([(1 - p["lapse"]) * chance + p["lapse"] / len(menu), q[arm], error, bonus[arm]])
-        for k in range(arms):
-            trace[k] += p["alpha_c"] * ((k == arm) - trace[k])
-            if learner == "kalman":
+        chance = special.softmax((utility + p["kappa"] * self.trace)[menu])[menu.index(arm)]
+        return (1 - p["lapse"]) * chance + p["lapse"] / len(menu), bonus[arm]
+
+    def learn(self, p, arm, menu, r, forgone):
+        q, variance, self.last = self.q, self.variance, (arm, r)
+        for k in range(len(q)):
+            if self.learner == "kalman":
                 gain = variance[k] / (variance[k] + p["sd_noise"] ** 2) if k == arm else 0
-                q[k] = p["q_init"] + p["decay"] * (q[k] + gain * error - p["q_init"])
+                q[k] = p["q_init"] + p["decay"] * (q[k] + gain * (r - q[k]) - p["q_init"])
                 variance[k] = p["decay"] ** 2 * variance[k] * (1 - gain) + p["sd_drift"] ** 2
-            elif learner == "delta_rule" and k == arm:
-                q[k] += (p.get("alpha_neg", p["alpha"]) if error < 0 else p["alpha"]) * error
-            elif learner == "delta_rule":
-                q[k] += p["alpha_u"] * (2 * p["q_init"] - r - q[k]) * (k in menu)
+            elif self.learner == "delta_rule" and k == arm:
+                q[k] += step_towards(p, "alpha", r, q[k])
+            elif self.learner == "delta_rule":
+                if k in menu and not np.isnan(forgone):
+                    q[k] += step_towards(p, "alpha_forgone", forgone, q[k])
+                q[k] += p["alpha_u"] * (2 * p["q_init"] - felt(p, r) - q[k]) * (k in menu)
                 q[k] += (1 - p["alpha_f"]) * (p["q_init"] - q[k])
-        count[arm] += 1
-        last = (arm, r)
-    return np.array(rows)

@@ -27,7 +27,9 @@ def uniformity(draws_given):
     rng, ranks = np.random.default_rng(1), []
     for seed in range(200):
         truth, design = prior_draw(M8, rng), one_block([1] * 40, [0] * 40, 4)
-        (choice,), (reward,) = play(M8, [truth], design, MEANS, Payoffs(means=[1], sd=0.2), 1, seed)
+        (choice,), (reward,), _ = play(
+            M8, [truth], design, MEANS, Payoffs(means=[1], sd=0.2), 1, seed
+        )
         draws = draws_given(one_block(choice, reward, 4), seed)
         series = {name: np.r_[truth[name], draws[name][:99]] for name in M8.free}
         series["log_lik"] = oracle.log_lik(series, choice, reward, 4)

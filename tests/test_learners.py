@@ -17,7 +17,7 @@ from choicefit.fitting.records import TemperedFit
 from choicefit.fitting.scale import constrained
 from choicefit.kinds.bandit.exact import fit_exact
 from choicefit.kinds.bandit.play import play, replay
-from choicefit.kinds.bandit.programs import fitting_program
+from choicefit.kinds.bandit.programs import program_of
 from choicefit.kinds.bandit.study.simulating import Payoffs
 from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.study.effort import Effort
@@ -75,7 +75,7 @@ def check_against_numpy(model, trials, rng):
     tables = [expected(model, values_at(model, point), trials) for point in points]
     totals = [np.log(table[scored, 0]).sum() for table in tables]
     for vectorise in (True, False) if model.free else ():
-        density = Density(fitting_program(model).compiled(), trials, model, vectorise=vectorise)
+        density = Density(program_of(model).compiled(), trials, model, vectorise=vectorise)
         np.testing.assert_allclose(density.score(points).log_lik, totals, rtol=1e-9, atol=1e-9)
     replayed = replay(model, values_at(model, points[0]), trials)
     np.testing.assert_allclose(np.exp(replayed[:, 0]), tables[0][:, 0], rtol=1e-9)
@@ -131,9 +131,7 @@ def test_a_mechanism_drops_out_at_its_neutral_value(simple, name, neutral_u):
     def log_lik(model, u):
         point = [[u if each == name else 0.3 for each in model.free]]
         return (
-            Density(fitting_program(model).compiled(), trials, model)
-            .score(np.array(point))
-            .log_lik[0]
+            Density(program_of(model).compiled(), trials, model).score(np.array(point)).log_lik[0]
         )
 
     assert log_lik(models[1], neutral_u) == pytest.approx(log_lik(models[0], None), abs=1e-9)
@@ -146,7 +144,7 @@ def test_gradients_lead_to_a_peak_of_the_density(learner):
         model_of(**FULL[learner]),
         random_trials(np.random.default_rng(3), 8, 90, offers=False),
     )
-    density = Density(fitting_program(model).compiled(), trials, model)
+    density = Density(program_of(model).compiled(), trials, model)
     summit, height = density.climb(np.zeros(density.dimensions), 1)
     around = summit + 0.03 * np.vstack([np.eye(len(summit)), -np.eye(len(summit))])
     assert density.score(around).log_density(1).max() < height
@@ -173,7 +171,7 @@ def test_simulated_choices_follow_the_likelihood(learner, offers):
         design = replace(
             design, offered=np.array([[2, 1, 0], [3, 1, 0], [3, 2, 1], [3, 2, 0]], np.int32)
         )
-    choices, _ = play(
+    choices, *_ = play(
         model,
         [values] * agents,
         design,
@@ -198,7 +196,7 @@ def test_rewards_follow_the_payoffs():
         Payoffs(means=[0], sd=3),
         Payoffs(means=[0], noise="bernoulli", outcomes=(-10, 10)),
     ):
-        choice, reward = play(model, [{}] * 20_000, design, means, payoffs, 10, seed=2)
+        choice, reward, _ = play(model, [{}] * 20_000, design, means, payoffs, 10, seed=2)
         noise = 10 * reward - means[[0, 1], choice - 1]
         assert np.abs(noise.mean(axis=0)).max() < 0.2
         assert (
@@ -218,7 +216,7 @@ def test_win_stay_lose_shift_has_a_closed_form():
     choice, reward = oracle.play(TYPICAL | {"beta": 3}, MEANS, 120, seed=1)
     model, power = model_of(**WSLS | {"fixed": {"threshold": 1}}), wbic_power(120)
     fit, _ = fit_tempered(
-        fitting_program(model).compiled(), one_block(choice, reward, 3), model, Effort(), seed=1
+        program_of(model).compiled(), one_block(choice, reward, 3), model, Effort(), seed=1
     )
     stayed, won = choice[1:] == choice[:-1], reward[:-1] > 1
     wbic = evidence = math.log(3) + (~stayed).sum() * math.log(2)

@@ -1,4 +1,4 @@
-"""Ways to state sub-models, and the manual's two pages on them, run as written."""
+"""Ways to state sub-models, and the manual's page on them, run as written."""
 
 import re
 import shutil
@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 import yaml
 from pydantic import TypeAdapter
-from scipy import special
 
 import oracle
 from choicefit.errors import ChoicefitError, StudyError
@@ -17,24 +16,19 @@ from choicefit.kinds.bandit.study.checked import load_study
 from choicefit.pipeline.prune import prune
 from choicefit.study.priors import Prior, scaled
 from helpers import (
-    ONE_CORE,
     PAPER,
     PRIORS,
+    code_in_manual,
     planned,
     run,
     save_study,
     simulated_table,
-    stored,
     study,
     table,
 )
 
 PLAIN = {"name": "a", "free": ["alpha", "beta"]}
 WSLS = {"name": "w", "learner": "win_stay_lose_shift", "free": ["p_win", "p_lose"]}
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (PROJECT / "docs" / page).read_text(), re.DOTALL)
 
 
 def test_a_factorial_gives_the_papers_eight_in_order():
@@ -73,6 +67,10 @@ def test_the_second_rate_has_the_first_ones_prior_by_default():
         ({"tie": {"alpha_neg": "alpha"}}, "is the same model"),
         ({"free": ["alpha_neg", "beta"], "tie": {"alpha": "alpha_neg"}}, "is the same model"),
         ({"tie": {"alpha_u": "lapse"}}, "is the same model"),
+        ({"fixed": {"by_outcome": 1}}, "is the same model"),
+        ({"fixed": {"by_outcome": 0.5}}, "by_outcome must be 0 or 1"),
+        ({"vary": {"tau": "phase"}}, "vary.tau: tau is not free"),
+        ({"vary": {"alpha": "reward"}}, "cannot be known before the choice"),
         ({"tie": {"tau": "beta"}}, "tau and beta are in different units"),
         (
             {"free": ["alpha", "beta", "kappa"], "tie": {"lapse": "kappa"}},
@@ -98,6 +96,7 @@ def test_refused_models(second, words):
     ("model", "words"),
     [
         (PLAIN | {"free": ["alpha", "beta", "rho"]}, "no reward is negative"),
+        (PLAIN | {"tie": {"alpha_forgone": "alpha"}}, "no trial has a forgone outcome"),
         (WSLS | {"fixed": {"threshold": 90}}, "does not split the rewards"),
     ],
 )
@@ -106,7 +105,7 @@ def test_parameters_that_these_rewards_leave_without_effect(small, model, words)
         BanditPlanner(study(models=[model])).record()
 
 
-@pytest.mark.parametrize("models", blocks("add-a-sub-model.md", "yaml"))
+@pytest.mark.parametrize("models", code_in_manual("add-a-sub-model.md", "yaml"))
 def test_the_page_on_sub_models(here, models):
     simulated_table(["p1", "p2"], n_trials=30).to_csv("trials.csv")
     done = run(here, **yaml.safe_load(models), fitting__keep_draws=True)
@@ -119,85 +118,7 @@ def test_each_of_the_usual_models_can_be_stated():
     page = (PROJECT / "docs/add-a-sub-model.md").read_text()
     lines = re.findall(r"\| `((?:free|learner): .*)` \|", page)
     models = [yaml.safe_load(f"{{name: m{at}, {line}}}") for at, line in enumerate(lines)]
-    assert len(study(models=models).models) == 12
-
-
-@pytest.fixture
-def own(small):
-    """The page's study keys, with its Stan file saved."""
-    (small / "decay_rule.stan").write_text("\n".join(blocks("write-a-learner.md", "stan")))
-    return yaml.safe_load(blocks("write-a-learner.md", "yaml")[0])
-
-
-def decay_rule_log_liks(keep, beta, person):
-    value, rows = np.zeros((np.size(keep), 3)), []
-    for arm, reward in zip(person.choice - 1, person.reward, strict=True):
-        rows.append(special.log_softmax(np.reshape(beta, (-1, 1)) * value, axis=1)[:, arm])
-        value *= np.reshape(keep, (-1, 1))
-        value[:, arm] += reward
-    return np.array(rows)
-
-
-def test_the_page_on_learners(small, own):
-    payoffs = {"means": [0.6, 0.9, 1.2], "sd": 0.2}
-    keys = own | {"task__payoffs": payoffs, "demonstrator": {"model": "decay"}}
-    run(small, **keys)
-    assert table(small, "agents").participant.nunique() == 185
-    person, fit = simulated_table().query("participant == 'p1'"), table(small, "fits").iloc[1]
-    keep, beta = (
-        each.ravel()
-        for each in np.meshgrid((np.arange(200) + 0.5) / 200, (np.arange(600) + 0.5) / 20)
-    )
-    log_lik = decay_rule_log_liks(keep, beta, person).sum(axis=0)
-    log_prior = sum(
-        oracle.distribution(own["parameters"][n]["prior"]).logpdf(v)
-        for n, v in {"keep": keep, "beta": beta}.items()
-    )
-    assert fit.wbic == pytest.approx(
-        -special.softmax(log_lik / np.log(40) + log_prior) @ log_lik, abs=0.25
-    )
-    assert fit.neg_log_evidence == pytest.approx(
-        -special.logsumexp(log_lik + log_prior) + np.log(4000), abs=0.15
-    )
-
-    run(small, **keys | {"models": own["models"][1:]})
-    estimates, values = table(small, "estimates"), table(small, "trial_values")[:40]
-    assert values.log_lik.tolist() == pytest.approx(
-        decay_rule_log_liks(*estimates["map"][:2], person)[:, 0], abs=1e-6
-    )
-    assert (values.prediction_error + values.chosen_value).tolist() == pytest.approx(
-        person.reward.tolist()
-    )
-
-    with (small / "decay_rule.stan").open("a") as file:
-        file.write("// edited")
-    assert {model for _, model in BanditPlanner(study(**own)).workload.tempered} == {"decay"}
-
-
-@pytest.mark.parametrize(
-    ("right", "wrong", "words"),
-    [
-        ("theta[2] * state;", "theta[2] * stat;", r"(?s)'decay_rule.stan', line 8.*stat"),
-        ("+= reward;", "+= reward", r"'decay_rule.stan', line 1[34]"),
-        ("vector utilities", "vector utility", r"(?s)must define these functions.*utilities"),
-    ],
-)
-def test_a_compile_error_points_at_the_users_file(small, own, right, wrong, words):
-    path = small / "decay_rule.stan"
-    path.write_text(path.read_text().replace(right, wrong))
-    with pytest.raises(StudyError, match=words):
-        BanditPlanner(study(**own)).overview(ONE_CORE)
-
-
-def test_a_fault_at_run_time_points_at_the_users_file(small, own):
-    own["learners"]["decay_rule"]["parameters"].pop()
-    shown = run(
-        small,
-        succeeds=False,
-        **own | {"models": [{"name": "m", "learner": "decay_rule", "fixed": {"keep": 0.5}}]},
-    ).stderr
-    assert re.search(r"out of range.*\(decay_rule.stan, line 8\)", shown)
-    assert not stored(small)
+    assert len(study(models=models).models) == 14
 
 
 @pytest.mark.parametrize("keys", PRIORS, ids=lambda keys: keys["dist"])

@@ -26,6 +26,7 @@ def beside_reference(folder, outside, name):
     return fits
 
 
+@pytest.mark.slow
 def test_wu2018(here, outside):
     keys = yaml.safe_load((outside / "studies/wu2018.yaml").read_text())
     keys["data"]["path"] = str(outside / "data/wu2018/trials.csv")

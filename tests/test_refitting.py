@@ -96,7 +96,7 @@ def test_changed_trials(keys):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("fitting_program", lambda _: Program("other", "parameters {}")),
+        ("program_of", lambda _: Program("other", "parameters {}")),
         ("cmdstan_version", lambda: "3"),
         ("METHOD_REVISION", 0),
     ],
@@ -107,8 +107,8 @@ def test_a_changed_method(keys, monkeypatch, name, value):
 
 
 def test_the_key_covers_included_stan_files():
-    assert "q[choice] = state[choice]" in programs.program("fit").source
-    assert "real log_prior_at(" in programs.program("fit").source
+    assert "learner_q[cue[i], chosen[i]] = fma(" in programs.program().source
+    assert "real log_prior_at(" in programs.program().source
 
 
 @pytest.mark.parametrize(
@@ -162,7 +162,7 @@ def test_draws_that_were_cut_short_are_made_again(small):
     assert len(path.read_bytes()) == len(whole)
 
 
-_METHOD = {"revision": 3, "code": "f10323da311b"}
+_METHOD = {"revision": 3, "code": "6f814d719111"}
 _DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
 
 

@@ -1,41 +1,42 @@
-// The learner of Suganuma, Naito, Katahira & Kameda (2025), a step at a time, with three further
-// mechanisms. theta: alpha, beta, q_init, tau, alpha_f, alpha_neg, alpha_u, rho.
-// The state is each arm's Q.
+// The learner of Suganuma, Naito, Katahira & Kameda (2025), with further mechanisms.
+functions {
+  real felt(real outcome, real rho) {
+    return outcome < 0 ? rho * outcome : outcome;
+  }
 
-real felt_reward(vector theta, real reward) {
-  return reward < 0 ? theta[8] * reward : reward;
+  int is_bad_news(real outcome, real error, real by_outcome) {
+    return by_outcome == 1 ? outcome <= 0 : error < 0;
+  }
 }
-
-real learning_rate(vector theta, real error) {
-  return error < 0 ? theta[6] : theta[1];
+start {
+  array[cues, arms] real q = rep_array(q_init, cues, arms);
 }
-
-vector bonuses(vector theta, int t, data vector counts) {
-  return theta[4] * sqrt(log(t) ./ counts);
+choose {
+  if (tau == 0) {
+    for (k in 1:arms) utility[k] = beta * q[cue, k];
+  } else {
+    for (k in 1:arms) utility[k] = beta * fma(tau, sqrt(log(t) / counts[k]), q[cue, k]);
+  }
 }
-
-vector initial_state(vector theta, int arms) {
-  return rep_vector(theta[3], arms);
-}
-
-vector utilities(vector state, vector theta, int t, data vector counts, data vector offered) {
-  return theta[2] * (state + bonuses(theta, t, counts));
-}
-
-vector updated_state(vector state, vector theta, int choice, real reward, data vector offered) {
-  real q_init = theta[3];
-  real alpha_f = theta[5];
-  real alpha_u = theta[7];
-  real r = felt_reward(theta, reward);
-  real error = r - state[choice];
-  vector[rows(state)] q = state;
-  if (alpha_u != 0) q += alpha_u * (offered .* (2 * q_init - r - state));
-  q += (1 - alpha_f) * (q_init - q);
-  q[choice] = state[choice] + learning_rate(theta, error) * error;
-  return q;
-}
-
-vector trial_values(vector state, vector theta, int t, data vector counts, int choice, real reward) {
-  return [state[choice], felt_reward(theta, reward) - state[choice],
-          bonuses(theta, t, counts)[choice]]';
+learn {
+  real chosen_value = q[cue, choice];
+  real uncertainty_bonus = tau == 0 ? tau : tau * sqrt(log(t) / counts[choice]);
+  real prediction_error = felt(reward, rho) - chosen_value;
+  if (!is_nan(forgone)) {
+    for (k in 1:arms) {
+      if (k == choice || offered[k] == 0) continue;
+      real error = felt(forgone, rho) - q[cue, k];
+      q[cue, k] += (is_bad_news(forgone, error, by_outcome) ? alpha_forgone_neg : alpha_forgone) * error;
+    }
+  }
+  if (alpha_u != 0) {
+    real mirrored = 2 * q_init - felt(reward, rho);
+    for (k in 1:arms) if (offered[k] == 1) q[cue, k] += alpha_u * (mirrored - q[cue, k]);
+  }
+  if (alpha_f != 1) {
+    real pull = (1 - alpha_f) * q_init;
+    for (k in 1:arms) q[cue, k] = fma(alpha_f, q[cue, k], pull);
+  }
+  q[cue, choice] = fma(is_bad_news(reward, prediction_error, by_outcome) ? alpha_neg : alpha,
+                       prediction_error, chosen_value);
 }

@@ -1,34 +1,33 @@
-// A Kalman filter for each arm (Daw et al. 2006).
-// theta: beta, q_init, tau, sd_init, sd_noise, sd_drift, decay.
-// The state is each arm's mean, and then each arm's variance.
-
-vector initial_state(vector theta, int arms) {
-  return append_row(rep_vector(theta[2], arms), rep_vector(square(theta[4]), arms));
+// A Kalman filter for each arm (Daw et al. 2006), with mean m and variance v.
+start {
+  array[cues, arms] real m = rep_array(q_init, cues, arms);
+  array[cues, arms] real v = rep_array(square(sd_init), cues, arms);
 }
-
-vector utilities(vector state, vector theta, int t, data vector counts, data vector offered) {
-  int arms = rows(offered);
-  if (theta[3] == 0) return theta[1] * head(state, arms);
-  // The root has no slope at a variance of exactly 0.
-  return theta[1] * (head(state, arms) + theta[3] * sqrt(tail(state, arms) + 1e-200));
-}
-
-vector updated_state(vector state, vector theta, int choice, real reward, data vector offered) {
-  int arms = rows(offered);
-  real decay = theta[7];
-  vector[arms] m = head(state, arms);
-  vector[arms] v = tail(state, arms);
-  real total = v[choice] + square(theta[5]) + 1e-100;
-  m[choice] += v[choice] / total * (reward - m[choice]);
-  v[choice] *= square(theta[5]) / total;
-  if (decay != 1) {
-    m = fma(decay, m, (1 - decay) * theta[2]);
-    v *= square(decay);
+choose {
+  if (tau == 0) {
+    for (k in 1:arms) utility[k] = beta * m[cue, k];
+  } else { // the root has no slope at a variance of exactly 0
+    for (k in 1:arms) utility[k] = beta * fma(tau, sqrt(v[cue, k] + 1e-200), m[cue, k]);
   }
-  if (theta[6] != 0) v += square(theta[6]);
-  return append_row(m, v);
 }
-
-vector trial_values(vector state, vector theta, int t, data vector counts, int choice, real reward) {
-  return [state[choice], reward - state[choice], theta[3] * sqrt(state[rows(counts) + choice])]';
+learn {
+  real chosen_value = m[cue, choice];
+  real uncertainty_bonus = tau == 0 ? tau : tau * sqrt(v[cue, choice] + 1e-200);
+  real prediction_error = reward - chosen_value;
+  real noise = square(sd_noise);
+  real gain = v[cue, choice] / (v[cue, choice] + noise + 1e-100);
+  m[cue, choice] += gain * prediction_error;
+  v[cue, choice] = gain * noise;
+  if (decay != 1) {
+    real pull = (1 - decay) * q_init;
+    real kept = square(decay);
+    for (k in 1:arms) {
+      m[cue, k] = fma(decay, m[cue, k], pull);
+      v[cue, k] *= kept;
+    }
+  }
+  if (sd_drift != 0) {
+    real drift = square(sd_drift);
+    for (k in 1:arms) v[cue, k] += drift;
+  }
 }

@@ -1,13 +1,7 @@
-// Every arm on offer is as likely as any other. Nothing is learnt.
-
-vector initial_state(vector theta, int arms) {
-  return rep_vector(0, arms);
+// Every arm on offer is as likely as any other, as each utility starts at 0. Nothing is learnt.
+start {
 }
-
-vector utilities(vector state, vector theta, int t, data vector counts, data vector offered) {
-  return state;
+choose {
 }
-
-vector updated_state(vector state, vector theta, int choice, real reward, data vector offered) {
-  return state;
+learn {
 }

@@ -1,4 +1,6 @@
-#include stepwise/functions.stan
+// The delta rule on a plain bandit, in one pass. theta follows learners/delta_rule.yaml: alpha,
+// beta, q_init, tau, alpha_f, alpha_neg, alpha_u, rho, three that go by steps, kappa, alpha_c, lapse.
+#include bandit/functions.stan
 
 /** base to each of the powers. */
 vector powers(real base, data vector exponents) {
@@ -35,13 +37,13 @@ array[] real general_gains(vector theta, array[] int step, data vector reward,
   gain[N + 1] = 0;
   for (i in 1:N) {
     if (step[i] == 1) unchosen = theta[3];
-    real r = felt_reward(theta, reward[i]);
+    real r = learner_felt(reward[i], theta[8]);
     real q = fma(kept[gap[i]], gain[previous_visit[i]], unchosen);
     real error = r - q;
     if (theta[7] != 0) {
       unchosen = theta[3] + retained * (unchosen - theta[3]) + theta[5] * theta[7] * (theta[3] - r);
     }
-    gain[i] = fma(learning_rate(theta, error), error, q) - unchosen;
+    gain[i] = fma(error < 0 ? theta[6] : theta[1], error, q) - unchosen;
   }
   return gain;
 }
@@ -98,9 +100,9 @@ real vectorised_log_lik(vector theta, int is_linear, int fades, int explores, in
       now = now .* decay[lag];
     }
     if (perseverates) {
-      array[N + 1] real recent = traces(theta[10], previous_visit, gap, gaps);
-      vector[N + 1] pull = rep_vector(theta[9], N + 1) .* to_vector(recent);
-      vector[rows(lags)] fading = powers(1 - theta[10], lags);
+      array[N + 1] real recent = traces(theta[13], previous_visit, gap, gaps);
+      vector[N + 1] pull = rep_vector(theta[12], N + 1) .* to_vector(recent);
+      vector[rows(lags)] fading = powers(1 - theta[13], lags);
       now = now + pull[visit] .* fading[lag];
     }
     chosen = now[chosen_entry];
@@ -124,7 +126,7 @@ real vectorised_log_lik(vector theta, int is_linear, int fades, int explores, in
   real log_lik;
   if (lapses) {
     vector[n] p = exp(chosen + rep_vector(bonus_weight, n) .* chosen_bonus - log_total);
-    log_lik = sum(log(rep_vector(theta[11] / arms, n) + rep_vector(1 - theta[11], n) .* p));
+    log_lik = sum(log(rep_vector(theta[14] / arms, n) + rep_vector(1 - theta[14], n) .* p));
   } else {
     log_lik = sum(chosen) + bonus_weight * sum(chosen_bonus) - sum(log_total);
   }
@@ -137,10 +139,10 @@ real vectorised_log_lik(vector theta, int is_linear, int fades, int explores, in
  * factor that underflows, at exp(-708), belongs to a term below exp(-58) of its trial's total.
  */
 int is_safe_to_vectorise(vector theta, data real lowest_reward, data real highest_reward) {
-  real above = fmax(felt_reward(theta, highest_reward) - theta[3], 0);
-  real below = fmax(theta[3] - felt_reward(theta, lowest_reward), 0);
+  real above = fmax(learner_felt(highest_reward, theta[8]) - theta[3], 0);
+  real below = fmax(theta[3] - learner_felt(lowest_reward, theta[8]), 0);
   real span = theta[7] == 0 ? above + below : 2 * fmax(above, below);
-  return theta[2] * span + abs(theta[9]) < 650;
+  return theta[2] * span + abs(theta[12]) < 650;
 }
 
 /** How many entries the trials have: one per arm chosen so far, and one for the rest. */

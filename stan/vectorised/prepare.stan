@@ -1,7 +1,9 @@
 // Transformed data for vectorised_log_lik. A scored trial has an entry for each arm chosen
 // so far in its block, and one for all the others, which share a utility. Its entries form one
 // group or, where there are enough arms for that to save work, one for each distinct bonus.
-#include stepwise/prepare.stan
+#include bandit/prepare.stan
+int is_plain = !W && cues == 1 && P == n_parameters && !is_nan(sum(reward)) && fixed[11] == 0
+               && !(source[9] || source[10] || fixed[9] != 0 || fixed[10] != 0);
 int learns_unchosen = source[7] || fixed[7] != 0;
 int is_linear = source[6] == source[1] && fixed[6] == fixed[1] && !learns_unchosen
                 && !source[8] && fixed[8] == 1;
@@ -73,18 +75,19 @@ array[sum(scored)] int chosen_entry;
   first_entry[G + 1] = E + 1;
   row_start[row + 1] = G + 1;
 }
-array[E] int entry_term = linspaced_int_array(E, 1, E);
-array[G] int groups = linspaced_int_array(G, 1, G);
+array[E] int entry_term = linspaced_int_array(E, 1, max(E, 1));
+array[G] int groups = linspaced_int_array(G, 1, max(G, 1));
 array[G + 1] int group_start = first_entry[1:G + 1];
 vector[grouped ? G : E] bonus = grouped ? entry_bonus[first_entry[1:G]] : entry_bonus;
 array[sum(scored)] int chosen_visit = visit[chosen_entry];
 vector[sum(scored)] chosen_bonus = entry_bonus[chosen_entry];
 array[n_gaps] int gaps = distinct_gaps[1:n_gaps];
-vector[max(lag)] lags = linspaced_vector(max(lag), 0, max(lag) - 1);
+int n_lags = E ? max(lag) : 1;
+vector[n_lags] lags = linspaced_vector(n_lags, 0, n_lags - 1);
 vector[G] ones = ones_vector(G);
 
 // For two_armed_log_lik. A block's first trial has one entry, which then stands for both arms.
-int is_two_armed = arms == 2 && is_linear && !perseverates && !lapses;
+int is_two_armed = arms == 2 && E && is_linear && !perseverates && !lapses;
 array[is_two_armed ? sum(scored) : 0] int other_entry;
 for (row in 1:size(other_entry)) {
   other_entry[row] = group_start[row] + group_start[row + 1] - 1 - chosen_entry[row];

@@ -62,8 +62,7 @@ def main() -> None:
     parts.add_parser("features", help="everything else, by size and by way in")
     options = parser.parse_args()
 
-    for name in ("fit", "play"):
-        program(name).compiled()
+    program().compiled()
     print(f"Simulated people, from seed {options.seed}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         for text in results(options, Path(scratch)):

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks.measure import Cost, run_study, simulate, write_study
 from choicefit.files import PROJECT
 from choicefit.fitting.density import Density
-from choicefit.kinds.bandit.programs import fitting_program
+from choicefit.kinds.bandit.programs import program_of
 from choicefit.kinds.bandit.study.checked import checked_study
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.study_data import study_dataset
@@ -67,7 +67,7 @@ def gradients() -> Iterator[str]:
 def _microseconds(model: SubModel, people: list[Trials], vectorise: bool) -> float:
     """NUTS's whole cost, over its number of gradients."""
     program, method = (
-        fitting_program(model).compiled(),
+        program_of(model).compiled(),
         ["sample", "num_warmup=150", "num_samples=150", "save_warmup=1"],
     )
     started, count = time.perf_counter(), 0.0

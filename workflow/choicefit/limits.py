@@ -5,6 +5,9 @@ MAX_TRIALS = 10_000
 MAX_ARMS = 1_000
 MAX_MODELS = 256
 MAX_PARAMETERS = 20
+MAX_ESTIMATED = 24
+"""In one model, counting each value of a parameter that varies."""
+MAX_CUES = 1_000
 MAX_AGENTS = 20_000
 MAX_CONDITIONS = 12
 MAX_STRUCTURES = 300

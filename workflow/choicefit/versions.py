@@ -23,7 +23,7 @@ def versions() -> dict[str, str]:
 def own_version() -> str:
     """With a digest of our Python, our templates and our Stan."""
     package = Path(__file__).parent
-    paths = sorted([*package.rglob("*.py"), *package.rglob("*.jinja")])
+    paths = sorted([*package.rglob("*.py"), *package.rglob("*.jinja"), *SOURCES.rglob("*.yaml")])
     stan = sorted(
         str(path.relative_to(SOURCES).with_suffix("")) for path in SOURCES.rglob("*.stan")
     )

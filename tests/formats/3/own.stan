@@ -1,11 +1,9 @@
-vector initial_state(vector theta, int arms) {
-  return rep_vector(0, arms);
+start {
+  array[cues, arms] real last = rep_array(0, cues, arms);
 }
-
-vector utilities(vector state, vector theta, int t, data vector counts, data vector offered) {
-  return theta[1] * state;
+choose {
+  for (k in 1:arms) utility[k] = pull * size * last[cue, k];
 }
-
-vector updated_state(vector state, vector theta, int choice, real reward, data vector offered) {
-  return reward * one_hot_vector(rows(state), choice);
+learn {
+  last[cue, choice] = reward - loss;
 }

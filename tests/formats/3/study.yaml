@@ -10,7 +10,8 @@ data:
   sheet: main
   decimal: comma
   sha256: null
-  columns: {block: run, trial: null, choice: key, reward: points, forced: cued, condition: drug, offered: [one, two]}
+  columns: {block: run, trial: null, choice: key, reward: points, forced: cued, condition: drug, offered: [one, two], cue: picture, forgone: other, size: ns}
+  blank_reward: no_feedback
   participant_from_file_name: "sub-{id}"
   missed: [-1]
   include_rows: {task: choice}
@@ -25,11 +26,16 @@ task:
   count_offset: 0.5
   trials: null
   blocks: 1
-  payoffs: {means: [2, 8], schedule: null, noise: bernoulli, sd: null, outcomes: [0, 10], categories: [0, 5]}
+  payoffs: {means: {a: [2, 8], b: [8, 2]}, schedule: null, noise: bernoulli, sd: null, outcomes: [0, 10], categories: [0, 5]}
 learners:
   own:
     file: own.stan
-    parameters: [{name: pull, lower: 0, upper: 9, unit_power: 0, neutral: 1}]
+    description: the last outcome
+    parameters:
+      - {name: pull, meaning: its weight, lower: 0, upper: 9, unit_power: 0, neutral: 1, prior: {dist: beta, a: 1, b: 1}, source: nobody, optional: true, set_as: free_or_fixed, needs: forgone}
+    columns: [size]
+    outcomes: [loss]
+    without_effect: [{when: {lapse: 1}, parameters: [pull]}]
 parameters:
   alpha: {prior: {dist: beta, a: 2, b: 2}}
   beta: {prior: {dist: gamma, shape: 2, rate: 0.5}}
@@ -46,6 +52,7 @@ models:
   - {name: e, learner: win_stay_lose_shift, free: [p_win, p_lose], fixed: {threshold: 0.5}}
   - {name: f, learner: random}
   - {name: g, learner: own}
+  - {name: h, free: [alpha, beta, alpha_forgone, alpha_forgone_neg], fixed: {by_outcome: 1}, vary: {alpha: phase}}
 fitting: {chains: 6, draws: 500, retries: 2, wbic_mcse: 0.05, posterior: [a], keep_draws: true}
 comparison: {criterion: evidence, prior_factor: 3}
 demonstrator: {model: a, agents: 20, margin: 0.4, watched_from: 2, earliest_switch: 5}

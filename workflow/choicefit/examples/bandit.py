@@ -12,7 +12,6 @@ from scipy import special
 
 from choicefit.arrays import Floats, Ints
 from choicefit.kinds.bandit.play import play
-from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.kinds.bandit.study.simulating import Payoffs
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.trials import Trials
@@ -21,7 +20,7 @@ from choicefit.tables import write_table
 REWARD_UNIT = 100
 MEAN_REWARDS = np.repeat([75.0, 90, 105, 120, 135, 150], [11, 8, 5, 3, 2, 1])
 REWARD_SD = 20
-_NAMES = list(DELTA_RULE.parameters)[:5]
+_NAMES = ["alpha", "beta", "q_init", "tau", "alpha_f"]
 
 
 def write_example(path: Path) -> None:
@@ -67,5 +66,5 @@ def simulated_play(
         Payoffs(means=list(mean_rewards), sd=REWARD_SD),
         np.tile(mean_rewards, (len(step), 1)),
     )
-    choice, reward = play(model, agents, design, means, payoffs, REWARD_UNIT, seed)
+    choice, reward, _ = play(model, agents, design, means, payoffs, REWARD_UNIT, seed)
     return choice, reward * REWARD_UNIT

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -33,22 +33,21 @@ def wbic_power(scored_trials: int) -> float:
 
 
 class Observations(Protocol):
-    @property
-    def as_stan_data(self) -> Variables: ...
+    def stan_data(self, model: Any) -> Variables:
+        """As this model sees them."""
 
 
 class Model(Protocol):
-    """Its priors, and for each parameter the free one that it equals, or its value."""
-
     @property
     def priors(self) -> Mapping[str, AnyPrior]: ...
 
     @property
-    def settings(self) -> Mapping[str, str | float]: ...
+    def theta_sources(self) -> Sequence[str | float]:
+        """For each entry of Stan's theta: the free parameter that it equals, or its value."""
 
 
 def model_data(model: Model) -> dict[str, object]:
-    settings, priors = model.settings.values(), model.priors.values()
+    settings, priors = model.theta_sources, model.priors.values()
     return {
         "P": len(settings),
         "D": len(priors),
@@ -59,6 +58,17 @@ def model_data(model: Model) -> dict[str, object]:
         "family": [FAMILIES.index(prior.dist) + 1 for prior in priors],
         "prior_a": [prior.arguments[0] for prior in priors],
         "prior_b": [prior.arguments[-1] for prior in priors],
+    }
+
+
+def program_data(observed: Observations, model: Model) -> dict[str, object]:
+    """All that stan/fit.stan reads, with no points to score and no peak to sample."""
+    return {
+        **observed.stan_data(model),
+        **model_data(model),
+        **dict.fromkeys(("power", "unbounded", "sampled", "vectorise"), 1),
+        **dict.fromkeys(("n_peaks", "peak", "n_points"), 0),
+        **dict.fromkeys(("points", *_EMPTY_UNLESS_SAMPLING), ()),
     }
 
 
@@ -94,13 +104,7 @@ class Density:
         self.program = program
         self.priors = list(model.priors.values())
         self.dimensions = len(self.priors)
-        self._data = {
-            **observed.as_stan_data,
-            **model_data(model),
-            "vectorise": int(vectorise),
-            **{"power": 1, "unbounded": 1, "n_peaks": 0, "peak": 0, "n_points": 0, "points": []},
-            **{name: [] for name in _EMPTY_UNLESS_SAMPLING},
-        }
+        self._data = program_data(observed, model) | {"vectorise": int(vectorise)}
 
     def score(self, points: Floats, *, unbounded: bool = True, is_rough: bool = False) -> Scores:
         """A point whose parameters overflow has no density."""

@@ -11,7 +11,7 @@ from choicefit.fitting.scale import constrained
 
 def as_netcdf(chains: Chains, model: Model) -> bytes:
     parameters = {
-        name: constrained(prior, chains.points[..., axis])
+        name.replace("/", "_"): constrained(prior, chains.points[..., axis])
         for axis, (name, prior) in enumerate(model.priors.items())
     }
     groups: dict[str, Mapping[str, object]] = {

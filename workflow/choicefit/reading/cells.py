@@ -2,6 +2,7 @@
 
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
@@ -9,15 +10,15 @@ from pathlib import Path
 
 import numpy as np
 
-from choicefit.arrays import Ints
+from choicefit.arrays import Ints, Mask
 from choicefit.errors import DataError
 from choicefit.limits import MAX_PARTICIPANTS, MAX_TRIALS
-from choicefit.reading.exclusions import Exclusions
+from choicefit.reading.exclusions import Exclusions, is_row_rule
 from choicefit.reading.formats import Rows, Table, open_table
 from choicefit.reading.header import Wanted, header_key
 from choicefit.reading.problems import Problems, quoted
 from choicefit.reading.sources import cells_from_file_name
-from choicefit.study.labels import BLANKS, plain_text
+from choicefit.study.labels import BLANKS, label_key, plain_text
 from choicefit.study.trial_files import Data
 
 _NO_TRIALS = "has no trials"
@@ -59,13 +60,19 @@ class Cells:
     excluded: dict[str, str] = field(default_factory=dict)
     """Participants with no kept row, and why."""
 
+    def blanks(self, name: str) -> Mask:
+        column = self.columns[name]
+        return np.array([label_key(text) in BLANKS for text in column.texts])[column.codes]
+
     def place(self, row: int) -> str:
         return f"{self.files[self.file_of_row[row]]}, line {self.lines[row]}"
 
 
-def read_cells(files: list[Path], data: Data, problems: Problems) -> Cells:
+def read_cells(
+    files: list[Path], data: Data, problems: Problems, further: Mapping[str, str] | None = None
+) -> Cells:
     """Raises if any file is unreadable; faults of single rows go into `problems`."""
-    reader, unreadable = _Reader(data, problems), False
+    reader, unreadable = _Reader(data, Wanted.by(data, further or {}), problems), False
     for path in files:
         try:
             reader.read(path)
@@ -80,9 +87,9 @@ def read_cells(files: list[Path], data: Data, problems: Problems) -> Cells:
 
 
 class _Reader:
-    def __init__(self, data: Data, problems: Problems) -> None:
+    def __init__(self, data: Data, wanted: Wanted, problems: Problems) -> None:
         self._data, self._problems = data, problems
-        self._cells, self._wanted = Cells(), Wanted.by(data)
+        self._cells, self._wanted = Cells(), wanted
         self._exclusions = Exclusions(data)
         self._trials_of = Counter[str]()
         self._id = cache(plain_text)
@@ -122,7 +129,7 @@ class _Reader:
         return self._cells
 
     def _columns_for(self, positions: dict[str, int], path: Path) -> list[tuple[int, Column]]:
-        names = [name for name in positions if "." not in name]  # those are for exclusions
+        names = [name for name in positions if not is_row_rule(name)]
         columns = self._cells.columns
         if not columns:
             columns.update({name: Column() for name in names})

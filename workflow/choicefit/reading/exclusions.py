@@ -19,6 +19,10 @@ class RowRule:
     """Whether a row with one of the values stays."""
 
 
+def is_row_rule(key: str) -> bool:
+    return key.startswith(("include_rows.", "exclude_rows."))
+
+
 def row_rules(data: Data) -> list[RowRule]:
     return [
         RowRule(f"{key}.{column}", column, frozenset(map(label_key, values)), key == "include_rows")

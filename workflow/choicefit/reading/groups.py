@@ -1,6 +1,7 @@
 """Which rows are fitted together: a participant's, or those of one of their conditions."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -31,11 +32,16 @@ def grouped_rows(cells: Cells) -> tuple[dict[str, Rows], dict[str, tuple[str, st
     return by_id(groups), by_id(identities)
 
 
-def condition_names(texts: list[str]) -> tuple[list[str], list[int]]:
-    """One name for "Drug" and "drug", whatever the order of the rows."""
+def spellings(texts: Iterable[str]) -> dict[str, str]:
+    """By label_key: one name for "Drug" and "drug", whatever the order of the rows."""
     spelling: dict[str, str] = {}
     for text in sorted(map(plain_text, texts), key=lambda text: (len(text), text)):
         spelling.setdefault(label_key(text), text)
+    return spelling
+
+
+def condition_names(texts: list[str]) -> tuple[list[str], list[int]]:
+    spelling = spellings(texts)
     if len(spelling) > MAX_CONDITIONS:
         raise DataError(
             f"data.columns.condition: has {len(spelling):,} values, and the limit is "

@@ -1,11 +1,11 @@
 """Find the header among a table's first rows, and our columns in it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from choicefit.errors import DataError
-from choicefit.reading.exclusions import row_rules
+from choicefit.reading.exclusions import is_row_rule, row_rules
 from choicefit.reading.problems import quoted
 from choicefit.study.labels import folded
 from choicefit.study.trial_files import Data
@@ -31,10 +31,14 @@ class Wanted:
     """Whether the study file can give other headers for them."""
 
     @classmethod
-    def by(cls, data: Data) -> "Wanted":
-        columns = {k: v for k, v in data.columns.wanted.items() if k not in data.in_file_name}
+    def by(cls, data: Data, further: Mapping[str, str]) -> "Wanted":
+        """`further` has the headers of more columns, all of them required."""
+        wanted = data.columns.wanted | dict(further)
+        columns = {ours: header for ours, header in wanted.items() if ours not in data.in_file_name}
         filters = {rule.key: columns.get(rule.column, rule.column) for rule in row_rules(data)}
-        return cls(columns | filters, set(filter(data.columns.may_be_absent, columns)))
+        optional = set(filter(data.columns.may_be_absent, columns.keys() - further.keys()))
+        numbers = [ours for ours in further if ours not in data.columns.wanted]
+        return cls(columns | filters, optional, decimals=("reward", "forgone", *numbers))
 
     def missing_from(self, row: Sequence[str]) -> list[str]:
         present = set(map(header_key, row))
@@ -79,7 +83,7 @@ class Wanted:
     def _remedy(self, ours: str) -> str:
         if not self.can_be_named:
             return f'No column is named "{self.headers[ours]}": add or rename one.'
-        key = ours if "." in ours else f"columns.{ours}"
+        key = ours if is_row_rule(ours) else f"columns.{ours}"
         other_way = {
             "participant": ", or set data.participant_from_file_name",
             "trial": ", or null if the rows are in the order of play",

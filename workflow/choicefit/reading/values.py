@@ -55,14 +55,15 @@ def parse_values(
     played = choice != 0
     parsed("participant", _id_check, played)
     trial = parsed("trial", whole_number_parser, played)
-    parsed("block", _block_check, played)
-    parsed("condition", _block_check, played)
+    parsed("block", label_check, played)
+    parsed("condition", label_check, played)
     offered = _offered(cells, task, choice, problems)
     is_sole_offer = np.count_nonzero(offered, axis=1) == 1
+    has_reward = played & ~cells.blanks("reward") if data.blank_reward == "no_feedback" else played
     block, block_number = _blocks(cells.columns.get("block"), len(choice))
     return Values(
         choice=choice,
-        reward=parsed("reward", number_parser(cells, "reward", data.decimal), played),
+        reward=parsed("reward", number_parser(cells, "reward", data.decimal), has_reward),
         forced=(parsed("forced", _truth, played) == 1) | is_sole_offer,
         trial=trial if "trial" in cells.columns else np.arange(len(choice), dtype=float),
         block=block,
@@ -163,7 +164,8 @@ def number_parser(cells: Cells, name: str, decimal: str | None) -> Callable[[str
             if name == "reward" and label_key(text) in BLANKS:
                 raise CellError(
                     "leaves a choice without a reward. Fill it in, or blank the choice to make "
-                    "the trial a missed one."
+                    "the trial a missed one. If no feedback was shown, set data.blank_reward to "
+                    "no_feedback."
                 ) from None
             raise CellError("is not a number. Correct it.") from None
 
@@ -176,7 +178,7 @@ def _id_check(text: str) -> float:
     return 0
 
 
-def _block_check(text: str) -> float:
+def label_check(text: str) -> float:
     if label_key(text) in BLANKS:
         raise CellError("is blank. Fill it in, or leave the row out with data.exclude_rows.")
     return 0

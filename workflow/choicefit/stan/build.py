@@ -5,6 +5,7 @@ import platform
 import re
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -100,22 +101,27 @@ def source_text(name: str) -> str:
     return (SOURCES / f"{name}.stan").read_text(encoding="utf-8")
 
 
-def with_includes(text: str) -> str:
-    return re.sub(
-        r"^ *#include (\S+)\.stan$",
-        lambda include: with_includes(source_text(include[1])),
-        text,
-        flags=re.MULTILINE,
-    )
+def with_includes(text: str, parts: Mapping[str, str]) -> str:
+    """An include is one of `parts`, or else a file in stan/."""
+
+    def included(include: re.Match[str]) -> str:
+        name = include[1]
+        return with_includes(parts[name] if name in parts else source_text(name), parts)
+
+    return re.sub(r"^ *#include (\S+)\.stan$", included, text, flags=re.MULTILINE)
 
 
-def stanc_fault(text: str, suffix: str, shown_name: str) -> str:
+def stanc_says(source: str) -> tuple[bool, str]:
+    """Whether the program is valid Stan, with the errors and warnings."""
     with tempfile.TemporaryDirectory(prefix="choicefit-") as folder:
-        (source := Path(folder) / f"learner{suffix}").write_text(text, encoding="utf-8")
+        (path := Path(folder) / "program.stan").write_text(source, encoding="utf-8")
         stanc = [
             f"{cmdstan_home()}/bin/stanc",
-            f"--filename-in-msg={shown_name}",
-            str(source),
+            "--filename-in-msg=program",
+            "--color=never",
+            str(path),
         ]
-        done = subprocess.run(stanc, capture_output=True, encoding="utf-8", check=False)
-    return done.stderr.strip() if done.returncode else ""
+        done = subprocess.run(
+            stanc, capture_output=True, encoding="utf-8", errors="replace", check=False
+        )
+    return not done.returncode, done.stderr.strip()

@@ -104,7 +104,7 @@ def _run(
     with tempfile.TemporaryDirectory(prefix="choicefit-") as scratch:
         folder = Path(scratch)
         command = [str(program), *method, "data", "file=data.json", "random", f"seed={seed}"]
-        (folder / "data.json").write_bytes(to_json(data))
+        (folder / "data.json").write_bytes(to_json(data).replace(b"null", b"NaN"))
         for chain, start in enumerate(starts):
             (folder / f"start{chain}.json").write_bytes(to_json(start))
         if starts:

@@ -1,6 +1,6 @@
 """The keys that say where a table of trials is, and how it is laid out."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     Field,
@@ -41,7 +41,8 @@ class Columns(Section):
 
     @model_validator(mode="after")
     def _check_distinct(self) -> Self:
-        headers = [header.casefold() for header in self.wanted.values()]
+        wanted = self.wanted.items()
+        headers = [header.casefold() for ours, header in wanted if not self.may_share_header(ours)]
         for header in headers:
             if headers.count(header) > 1:
                 raise ValueError(f'"{header}" is given for two columns')
@@ -55,14 +56,22 @@ class Columns(Section):
     @property
     def wanted(self) -> dict[str, str]:
         """Ours to theirs. A default gives way where its header is given for another column."""
-        headers = {ours: header for ours, header in self if header and ours != "offered"}
+        named = [ours for ours in type(self).model_fields if ours != "offered"]
+        headers = {ours: header for ours in named if (header := getattr(self, ours))}
         headers |= {f"offered[{at}]": header for at, header in enumerate(self.offered, 1)}
-        taken = {each.casefold() for ours, each in headers.items() if not self.may_be_absent(ours)}
+        taken = {
+            header.casefold()
+            for ours, header in headers.items()
+            if not self.may_be_absent(ours) and not self.may_share_header(ours)
+        }
         return {
             ours: header
             for ours, header in headers.items()
             if not self.may_be_absent(ours) or header not in taken
         }
+
+    def may_share_header(self, ours: str) -> bool:
+        return False
 
     def may_be_absent(self, ours: str) -> bool:
         return ours in ("block", "forced") and ours not in self.model_fields_set
@@ -78,6 +87,9 @@ class Data(Source):
     file for each block or condition: `"sub-{id}_run-{block}"`, `"{id}_{condition}"`."""
     missed: OneOrMore = []
     """Codes in the choice column for a missed trial, besides blank and NA."""
+    blank_reward: Literal["error", "no_feedback"] = "error"
+    """What a choice with a blank reward is: an `error`, or a trial with `no_feedback`, which is
+    scored and teaches nothing."""
     include_rows: dict[Text, Texts] = {}
     """Keep only the rows with one of these values in each of these columns: `{task: choice}`."""
     exclude_rows: dict[Text, Texts] = {}

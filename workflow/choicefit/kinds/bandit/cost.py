@@ -36,7 +36,7 @@ class Size:
         """At the default effort, on one core of the machine in docs/benchmarks.md."""
         if not model.free:
             return 0.01
-        if model.learner != DELTA_RULE or self.has_offers:
+        if model.learner_name != DELTA_RULE or self.has_offers:
             per_trial = 2e-3 + 4e-4 * self.arms
         else:
             fades = model.fixed.get("alpha_f") != 1 or {"kappa", "alpha_u"} & set(model.in_use)

@@ -30,7 +30,9 @@ class Inputs:
         person, task = self.plan.participants[who], self.plan.study.task
         rows = self._everyones_trials[slice(*person.rows)]
         columns = {name: np.array(rows[name]) for name in rows.dtype.names}
-        return Trials(len(task.arms), task.count_offset, **columns)
+        further = {key: columns.pop(key) for key in person.columns}
+        cues = len(self.plan.labels.get("cue", [""]))
+        return Trials(len(task.arms), task.count_offset, **columns, columns=further, cues=cues)
 
     @cached_property
     def layout(self) -> Layout:
@@ -55,8 +57,9 @@ def save_dataset(dataset: Dataset, work: Work) -> None:
     fields = list(_FIELDS)
     if width := everyone[0].offered.shape[1]:
         fields.append(("offered", "i4", (width,)))
+    fields += [(key, "f8") for key in everyone[0].columns]
     table = np.empty(sum(len(trials.step) for trials in everyone), np.dtype(fields))
     for name in table.dtype.names or ():
-        table[name] = np.concatenate([getattr(trials, name) for trials in everyone])
+        table[name] = np.concatenate([(vars(trials) | trials.columns)[name] for trials in everyone])
     np.save(work.input("trials.npy"), table)
     dataset.layout.save(work.input("layout.npz"))

@@ -7,11 +7,12 @@ from choicefit.files import checksum, digest
 from choicefit.fitting.density import model_data
 from choicefit.fitting.records import Fit, PosteriorFit, Record, TemperedFit
 from choicefit.fitting.store import FORMAT_VERSION, METHOD_REVISION
-from choicefit.kinds.bandit.programs import fitting_program
+from choicefit.kinds.bandit.programs import program_of
 from choicefit.kinds.bandit.study.checked import Study
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.dataset import Dataset
+from choicefit.kinds.bandit.trials.trials import Trials, columns_seen
 from choicefit.stan.cmdstan import cmdstan_version
 from choicefit.versions import versions
 
@@ -25,6 +26,19 @@ class Person(Record):
     """Where their trials start and stop in the run's table of trials."""
     digest: str
     chance: float | None = None
+    columns: dict[str, str] = {}  # noqa: RUF012
+    """The digest of each further column. Only those that a model sees enter its fit's key."""
+
+    @classmethod
+    def of(cls, trials: Trials, first_row: int = 0) -> Self:
+        seen_by_all = vars(trials) | {"columns": [trials.cue, trials.forgone]}
+        return cls(
+            n_trials=trials.n_scored,
+            rows=(first_row, first_row + len(trials.step)),
+            digest=digest(seen_by_all),
+            chance=trials.chance,
+            columns={key: digest(values) for key, values in trials.columns.items()},
+        )
 
 
 class Plan(Record):
@@ -40,30 +54,29 @@ class Plan(Record):
     excluded: dict[str, str]
     identities: dict[str, tuple[str, str]] = {}  # noqa: RUF012
     """With conditions, the id and the condition that each key of `participants` stands for."""
+    labels: dict[str, list[str]] = {}  # noqa: RUF012
+    """Of the cue, and of each column by which a parameter varies, in the order of their numbers."""
 
     @classmethod
     def of(cls, study: Study, dataset: Dataset) -> Self:
         file = study.file
         people, start = {}, 0
         for who, trials in dataset.participants.items():
-            rows = (start, start := start + len(trials.step))
-            people[who] = Person(
-                n_trials=trials.n_scored,
-                rows=rows,
-                digest=digest(vars(trials)),
-                chance=trials.chance,
-            )
+            people[who] = Person.of(trials, start)
+            start += len(trials.step)
+        models = {name: model.with_labels(dataset.labels) for name, model in study.models.items()}
         return cls(
             store_format=FORMAT_VERSION,
             method_revision=METHOD_REVISION,
             versions=versions(),
             study=file,
             data_sha256={str(path): checksum(path) for path in dataset.files + dataset.other_files},
-            models=study.models,
-            model_digests={name: model_digest(each, file) for name, each in study.models.items()},
+            models=models,
+            model_digests={name: model_digest(each, file) for name, each in models.items()},
             participants=people,
             excluded=dataset.excluded,
             identities=dataset.identities,
+            labels=dataset.labels,
         )
 
     @classmethod
@@ -106,13 +119,14 @@ class Plan(Record):
 
     def key(self, stage: Stage, who: str, model: str) -> str:
         """Holds no name, so that renaming or reordering refits nothing."""
-        return self.key_of(stage, self.participants[who].digest, model)
+        return self.key_of(stage, self.participants[who], model)
 
-    def key_of(self, stage: Stage, trials_digest: str, model: str) -> str:
-        return digest([stage, trials_digest, self.model_digests[model]])
+    def key_of(self, stage: Stage, person: Person, model: str) -> str:
+        further = [person.columns[key] for key in columns_seen(self.models[model])]
+        return digest([stage, person.digest, self.model_digests[model], *further])
 
 
 def model_digest(model: SubModel, study: StudyFile) -> str:
-    method = [METHOD_REVISION, fitting_program(model).source, cmdstan_version()]
+    method = [METHOD_REVISION, program_of(model).source, cmdstan_version()]
     settings = [study.fitting.effort.model_dump_json(), str(study.seed)]
     return digest([model.free, model_data(model), method, settings])

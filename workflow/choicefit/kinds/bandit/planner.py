@@ -10,12 +10,13 @@ from choicefit.jobs.job import Job, Machine, names
 from choicefit.jobs.kind import Planner
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import save_dataset
+from choicefit.kinds.bandit.learner_checks import check_learner
 from choicefit.kinds.bandit.plan import Plan
-from choicefit.kinds.bandit.programs import check_syntax, programs
+from choicefit.kinds.bandit.programs import programs
 from choicefit.kinds.bandit.report.overview import overview, time_for, what_was_read
 from choicefit.kinds.bandit.study.checked import Study, checked_study
-from choicefit.kinds.bandit.study.learner import Learner
 from choicefit.kinds.bandit.study.schema import StudyFile
+from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.kinds.bandit.workload import BatchKind, Workload
 
@@ -35,8 +36,8 @@ class BanditPlanner(Planner):
 
     @cached_property
     def workload(self) -> Workload:
-        for learner in self._learners:
-            check_syntax(learner)
+        for model in self._by_own_learner.values():
+            check_learner(model)
         dataset = study_dataset(self.study)
         return Workload(Plan.of(self.study, dataset), dataset)
 
@@ -74,7 +75,7 @@ class BanditPlanner(Planner):
             return names(batches) or needs
 
         ready = names(jobs)
-        if any(learner.file for learner in self._learners):
+        if self._by_own_learner:
             ready = step("trying:try_learners", ready)
         compared = ready
         if "all" in parts:
@@ -105,5 +106,6 @@ class BanditPlanner(Planner):
                 work.note_stored(keys, plan.keeps_draws(model))
 
     @property
-    def _learners(self) -> list[Learner]:
-        return list(dict.fromkeys(model.learner for model in self.study.models.values()))
+    def _by_own_learner(self) -> dict[str, SubModel]:
+        """One model for each learner of the user's that is in use."""
+        return {model.learner_name: model for model in self.study.models.values() if model.written}

@@ -1,62 +1,119 @@
-"""The programs in stan/, around one learner."""
+"""stan/fit.stan around one learner. The one program fits, replays and simulates."""
 
 import re
+from collections.abc import Collection, Mapping
 from functools import cache
 
-from choicefit.errors import StudyError
-from choicefit.kinds.bandit.study.learner import DELTA_RULE, Learner
+from choicefit.kinds.bandit.study.learner import CHOICE_RULE, DELTA_RULE, Learner, built_in
+from choicefit.kinds.bandit.study.learner_text import BLOCKS, NAME, LearnerText
 from choicefit.kinds.bandit.study.submodel import SubModel
-from choicefit.stan.build import Program, source_text, stanc_fault, with_includes
+from choicefit.stan.build import Program, source_text, with_includes
 
-_STEPS = """\
-  vector initial_state(vector theta, int arms)
-  vector utilities(vector state, vector theta, int t, data vector counts, data vector offered)
-  vector updated_state(vector state, vector theta, int choice, real reward, data vector offered)
-  vector trial_values(vector state, vector theta, int t, data vector counts, int choice, real reward)"""  # noqa: E501
+PREFIX = "learner_"
+"""Goes before each of a learner's own names, so that none can collide with ours."""
+TRIAL_VALUES = ("chosen_value", "prediction_error", "uncertainty_bonus")
+
+_IN_THE_WALK = {
+    **{name: name for name in ("arms", "cues", "utility")},
+    "cue": "cue[i]",
+    "stage": "1",
+    "t": "t[i]",
+    "counts": "tally[i]",
+    "offered": "masks[menu[i]]",
+    "choice": "chosen[i]",
+    "reward": "paid[i]",
+    "forgone": "passed_up[i]",
+}
+"""Written in place of the name. A local copy would turn data into a node of the gradient's tape."""
+_KEYWORDS = """int real complex vector row_vector matrix complex_vector complex_row_vector
+    complex_matrix array tuple void data for in while if else return break continue""".split()  # noqa: SIM905
+
+
+def program_of(model: SubModel) -> Program:
+    return program(model.learner_name, model.written)
+
+
+def programs(models: Mapping[str, SubModel]) -> list[Program]:
+    return list(dict.fromkeys(map(program_of, models.values())))
 
 
 @cache
-def program(name: str, learner: Learner = DELTA_RULE) -> Program:
-    """The learner's lines keep their own numbers."""
-    steps = learner.own_text or source_text(f"learners/{learner.name}")
-    likelihood = "vectorised" if learner == DELTA_RULE else "stepwise"
-    has_values = re.search(r"\btrial_values\s*\(", re.sub(r"//.*|/\*(?s:.*?)\*/", "", steps))
-    fallback = "" if has_values else "#include functions/no_trial_values.stan"
-    text = source_text(name).replace("#include TRIAL_VALUES.stan", fallback)
-    rest = text.replace("LIKELIHOOD/", f"{likelihood}/").partition("#include LEARNER.stan")[2]
-    source = f"functions {{ {steps}{with_includes(rest)}"
-    return Program(f"{name}.stan for {learner.name}", source, is_ours=not learner.file)
+def program(name: str = DELTA_RULE, written: Learner | None = None) -> Program:
+    likelihood = "vectorised" if name == DELTA_RULE else "bandit"
+    parts = _learner_parts(written or built_in(name))
+    for part in ("functions", "prepare", "assign_total"):
+        parts[f"MODEL/{part}"] = source_text(f"{likelihood}/{part}")
+    parts |= {
+        "MODEL/data": source_text("bandit/data"),
+        "MODEL/generate": source_text("bandit/play"),
+    }
+    scoring = {
+        "BEFORE_CHOICE": "",
+        "ON_CHOICE": source_text("bandit/score_choice"),
+        "AFTER_LEARNING": "",
+    }
+    playing = {
+        "BEFORE_CHOICE": "tally[i] = counts_after(earlier[i], tally, chosen, count_offset);",
+        "ON_CHOICE": source_text("bandit/play_choice"),
+        "AFTER_LEARNING": parts["LEARNER/report"],
+    }
+    for walk, hooks in {"SCORING_WALK": scoring, "PLAYING_WALK": playing}.items():
+        parts[walk] = with_includes(source_text("bandit/walk"), parts | hooks)
+    return Program(
+        f"the learner {name}", with_includes(source_text("fit"), parts), is_ours=not written
+    )
 
 
-def fitting_program(model: SubModel) -> Program:
-    return program("fit" if model.free else "play", model.learner)
+def learners_line(source: str, line: int) -> int | None:
+    """The line of the learner's file that this line of its program came from, if any."""
+    found = re.search(r"// line (\d+)$", source.splitlines()[line - 1])
+    return int(found[1]) if found else None
 
 
-def programs(models: dict[str, SubModel]) -> list[Program]:
-    """All that a study can need, the slowest to compile first."""
-    playing = [program("play", model.learner) for model in models.values()]
-    return list(dict.fromkeys([*map(fitting_program, models.values()), *playing]))
-
-
-def check_syntax(learner: Learner) -> None:
-    """Of a user's own learner. It takes a moment, where compiling takes half a minute."""
-    file, whole = learner.file, program("play", learner)
-    if not file or whole.is_compiled:
-        return
-    if fault := stanc_fault(learner.own_text, ".stanfunctions", file):
-        raise StudyError(f"{file} does not compile.\n{fault}")
-    if fault := stanc_fault(whole.source, ".stan", file):
-        raise StudyError(
-            f"{file} must define these functions, of which the last is optional:\n{_STEPS}\n"
-            f"Stan says: {fault.rpartition('-' * 20)[2].strip()}"
-        )
-
-
-def located(message: str, learner: Learner) -> str:
-    """Stan's message, with the user's own file named where the line is theirs."""
+def located(message: str, model: SubModel) -> str:
+    """A message of the running program's, in the terms of the learner's own file."""
 
     def place(found: re.Match[str]) -> str:
-        is_theirs = int(found[1]) <= learner.own_text.count("\n")
-        return f"({learner.file}, line {found[1]})" if is_theirs else ""
+        line = learners_line(program_of(model).source, int(found[1]))
+        return f"({model.learner.file}, line {line})" if line else ""
 
-    return re.sub(r"\(in '[^']*', line (\d+)[^)]*\)", place, message).strip()
+    return re.sub(r"\(in '[^']*', line (\d+)[^)]*\)", place, message).replace(PREFIX, "").strip()
+
+
+def _learner_parts(learner: Learner) -> dict[str, str]:
+    text = LearnerText.of(learner)
+    functions = set(re.findall(r"(\w+)\s*\(", text.outermost("functions"))) - set(_KEYWORDS)
+    columns = [*learner.columns, *learner.outcomes]
+    provided = _IN_THE_WALK | {name: f"columns[{at}, i]" for at, name in enumerate(columns, 1)}
+    parts = {
+        f"LEARNER/{block}": _renamed(code, functions, provided if block in BLOCKS else {})
+        for block, code in text.code.items()
+    }
+    names = [PREFIX + each.name for each in learner.parameters] + [
+        each.name for each in CHOICE_RULE
+    ]
+    parts["LEARNER/declare_parameters"] = f"real {', '.join(names)};"
+    parts["LEARNER/set_parameters"] = "\n".join(
+        f"{name} = theta[slots[in_force, {at}]];" for at, name in enumerate(names, 1)
+    )
+    parts["LEARNER/report"] = "\n".join(
+        f"if (replay) v[before + i, {at}] = {PREFIX}{name};"
+        for at, name in enumerate(TRIAL_VALUES, 2)
+        if re.search(rf"\breal\s+{name}\b", text.outermost("learn"))
+    )
+    return parts
+
+
+def _renamed(code: str, functions: Collection[str], provided: Mapping[str, str]) -> str:
+    """Each line that is left ends with its number in the learner's file."""
+
+    def renamed(found: re.Match[str]) -> str:
+        name, is_called = found[0], code[found.end() :].lstrip().startswith("(")
+        if name.startswith('"') or name in _KEYWORDS or (is_called and name not in functions):
+            return name
+        return PREFIX + name if is_called else provided.get(name, PREFIX + name)
+
+    lines = re.sub(rf'"[^"\n]*"|{NAME.pattern}', renamed, code).split("\n")
+    return "\n".join(
+        f"{line.rstrip()} // line {number}" for number, line in enumerate(lines, 1) if line.strip()
+    )

@@ -3,22 +3,29 @@
 import inspect
 from typing import get_args
 
-from choicefit.kinds.bandit.study import own_learner, schema, simulating
-from choicefit.kinds.bandit.study.learner import CHOICE_RULE, LEARNERS, Parameter
+from choicefit.kinds.bandit.study import schema, simulating
+from choicefit.kinds.bandit.study.learner import (
+    CHOICE_RULE,
+    Declaration,
+    WithoutEffect,
+    built_in,
+    built_in_names,
+)
+from choicefit.kinds.bandit.study.parameter import Parameter
 from choicefit.study.key_tables import markdown_table, titled_keys
 from choicefit.study.priors import FAMILIES, AnyPrior
 from choicefit.study.section import Section
-from choicefit.study.trial_files import Columns, Data
 
 _SECTIONS: dict[str, type[Section]] = {
     "Top level": schema.StudyFile,
-    "`data`": Data,
-    "`data.columns`": Columns,
+    "`data`": schema.BanditData,
+    "`data.columns`": schema.BanditColumns,
     "`task`": schema.Task,
     "`task.payoffs`": simulating.Payoffs,
     "`parameters.<name>`": schema.ParameterDefaults,
-    "`learners.<name>`": own_learner.OwnLearner,
-    "`learners.<name>.parameters`, each entry": own_learner.OwnParameter,
+    "`learners.<name>`": Declaration,
+    "`learners.<name>.parameters`, each entry": Parameter,
+    "`learners.<name>.without_effect`, each entry": WithoutEffect,
     "`models`, each entry": schema.Model,
     "`fitting`": schema.Fitting,
     "`comparison`": schema.Comparison,
@@ -30,7 +37,7 @@ _SECTIONS: dict[str, type[Section]] = {
 def reference() -> list[str]:
     parts = [titled_keys(f"## {title}", section) for title, section in _SECTIONS.items()]
     parts += ["## Parameters\n", "[The method](method.md#the-learners) has their equations.\n"]
-    groups = {f"`{name}`": learner.own_parameters for name, learner in LEARNERS.items()}
+    groups = {f"`{name}`": tuple(built_in(name).parameters) for name in built_in_names()}
     for title, parameters in (groups | {"Every learner": CHOICE_RULE}).items():
         if parameters:
             header = ["name", "meaning", "range", "neutral value", "default prior", "source"]
@@ -53,7 +60,13 @@ def reference() -> list[str]:
 
 def _parameter_row(each: Parameter) -> list[str]:
     prior = f"that of {each.neutral}" if isinstance(each.neutral, str) else str(each.prior or "")
-    neutral = "" if each.neutral is None else str(each.neutral)
+    neutral = (
+        ""
+        if each.neutral is None
+        else each.neutral
+        if isinstance(each.neutral, str)
+        else f"{each.neutral:g}"
+    )
     return [f"`{each.name}`", each.meaning, each.range_in_words, neutral, prior, each.source]
 
 

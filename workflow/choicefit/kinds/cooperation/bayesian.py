@@ -20,12 +20,15 @@ from choicefit.study.priors import Normal
 
 @dataclass(frozen=True)
 class _Regression:
-    as_stan_data: Variables
+    data: Variables
     priors: dict[str, Normal]
 
     @property
-    def settings(self) -> dict[str, str]:
-        return {name: name for name in self.priors}
+    def theta_sources(self) -> list[str]:
+        return list(self.priors)
+
+    def stan_data(self, model: object) -> Variables:
+        return self.data
 
 
 def fit_counts(

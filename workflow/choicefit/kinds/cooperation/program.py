@@ -4,6 +4,7 @@ from choicefit.stan.build import Program, source_text, with_includes
 
 
 def regression_program() -> Program:
-    text = source_text("fit").replace("#include LEARNER.stan", "")
-    text = text.replace("#include trials.stan", "#include regression/cells.stan")
-    return Program("the regression", with_includes(text.replace("LIKELIHOOD/", "regression/")))
+    parts = {"MODEL/prepare": "", "MODEL/generate": ""}
+    for part in ("functions", "data", "assign_total"):
+        parts[f"MODEL/{part}"] = source_text(f"regression/{part}")
+    return Program("the regression", with_includes(source_text("fit"), parts))

@@ -80,8 +80,10 @@ class SocialStudy(NamedStudy):
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
         for key, data in {"data": self.data, "demonstrators": self.demonstrators}.items():
-            if data.min_trials or data.columns.offered:
-                raise ValueError(f"{key}: min_trials and columns.offered are for bandit studies")
+            if data.min_trials or data.columns.offered or data.blank_reward != "error":
+                raise ValueError(
+                    f"{key}: min_trials, blank_reward and columns.offered are for bandit studies"
+                )
         if not self.data.columns.trial:
             raise ValueError("data.columns.trial: is needed, to align each pair")
         return self

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from choicefit.files import digest
 from choicefit.fitting.records import Checks, Fit
 from choicefit.fitting.store import STORE
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
-from choicefit.kinds.bandit.plan import KINDS, Plan, Stage
-from choicefit.kinds.bandit.programs import fitting_program, located
+from choicefit.kinds.bandit.plan import KINDS, Person, Plan, Stage
+from choicefit.kinds.bandit.programs import located, program_of
 from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.stan.run import StanError
 from choicefit.versions import check_unchanged
@@ -62,7 +61,7 @@ def _counted[Item](work: Work, items: list[Item], fits_each: int = 1) -> Iterato
 def _ensure_stored(
     work: Work, plan: Plan, stage: Stage, trials: Trials, name: str, who: str
 ) -> None:
-    key, keeps_draws = plan.key_of(stage, digest(vars(trials)), name), plan.keeps_draws(name)
+    key, keeps_draws = plan.key_of(stage, Person.of(trials), name), plan.keeps_draws(name)
     work.note_stored([key], keeps_draws)
     if STORE.is_finished(key, keeps_draws):
         return
@@ -85,7 +84,7 @@ def _fitted(
     from choicefit.kinds.bandit.exact import fit_exact  # slow to import
 
     model = plan.models[name]
-    program = fitting_program(model).compiled()
+    program = program_of(model).compiled()
     method = fit_tempered if stage == "tempered" else fit_posterior
     try:
         if not model.free:
@@ -96,6 +95,6 @@ def _fitted(
     except Exception as error:  # one person's numerical trouble must not stop the others
         words = str(error)
         if isinstance(error, StanError):
-            words = located(words, model.learner)
+            words = located(words, model)
         reason = f"ended by an error ({type(error).__name__}: {words})"
         return KINDS[stage](checks=Checks(status="failed", reason=reason)), []

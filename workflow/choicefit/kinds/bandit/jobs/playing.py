@@ -13,6 +13,7 @@ from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
 from choicefit.kinds.bandit.jobs.stored import counted_people, save_tables, stored_fit
 from choicefit.kinds.bandit.simulation import demonstrator
+from choicefit.kinds.bandit.simulation.behaviour import mean_reward
 from choicefit.kinds.bandit.simulation.design import Design
 from choicefit.kinds.bandit.simulation.predictive import predictive_tables
 from choicefit.results import Results
@@ -58,12 +59,14 @@ def _demonstrator_tables(
         )
     )
     people = [([plan.id_of(key)], design_of(inputs, key).as_played) for key in counted]
-    high_above = float(np.mean([played.reward.mean() for _, played in people]))
+    high_above = float(np.nanmean([mean_reward(played) for _, played in people]))
     parts = {"agents": [(ids, played) for _, ids, played in agents], "people": people}
     groups = {group: demonstrator.Group.of(own, high_above) for group, own in parts.items()}
     blocks = inputs.layout.blocks.tolist()
     trials = (
-        demonstrator.trials_table(ids, played, blocks, plan.identities.get(key, ("", ""))[1])
+        demonstrator.trials_table(
+            ids, played, blocks, plan.labels, plan.identities.get(key, ("", ""))[1]
+        )
         for key, ids, played in agents
     )
     return {

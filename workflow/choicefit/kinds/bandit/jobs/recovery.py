@@ -7,13 +7,12 @@ import pandas as pd
 
 from choicefit.comparison.fits import fits_table
 from choicefit.errors import ChoicefitError
-from choicefit.files import digest
 from choicefit.fitting.records import PosteriorFit, TemperedFit
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
 from choicefit.kinds.bandit.jobs.playing import design_of
 from choicefit.kinds.bandit.jobs.stored import stored_fit
-from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.plan import Person, Plan
 from choicefit.kinds.bandit.simulation import recovery_tables
 from choicefit.kinds.bandit.simulation.recovery import Pool
 from choicefit.kinds.bandit.tables.estimates import estimates_table
@@ -48,7 +47,7 @@ def tabulate_recovery(work: Work) -> None:
         tempered, posterior, n_trials, true = {}, {}, {}, list[float]()
         for number in range(study.recovery.people):
             truth, trials = pool.person(number)
-            who, played = f"simulated{number + 1}", digest(vars(trials))
+            who, played = f"simulated{number + 1}", Person.of(trials)
             for name in pool_of:
                 tempered[who, name] = stored_fit(plan.key_of("tempered", played, name), TemperedFit)
             key = plan.key_of("posterior", played, true_model)

@@ -15,13 +15,13 @@ def try_learners(work: Work) -> None:
     inputs = Inputs(work)
     trials = inputs.trials(next(iter(inputs.plan.participants)))
     for name, model in inputs.plan.models.items():
-        if not (learner := model.learner).file:
+        if not (learner := model.written):
             continue
         medians = {each: distribution(prior).median() for each, prior in model.priors.items()}
         where = f'{learner.file}, under model "{name}" at its priors\' medians'
         try:
             log_liks = replay(model, medians, trials)[trials.scored == 1, 0]
         except StanError as error:
-            raise StudyError(f"{where}: {located(str(error), learner)}") from None
+            raise StudyError(f"{where}: {located(str(error), model)}") from None
         if np.isnan(log_liks).any():
             raise StudyError(f"{where}: a utility is NaN or infinite. Is all of the state set?")

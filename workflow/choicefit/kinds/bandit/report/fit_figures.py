@@ -9,7 +9,7 @@ from scipy import special
 
 from choicefit.fitting.scale import quantiles
 from choicefit.kinds.bandit.report.grids import who
-from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.study.submodel import SubModel, parameter_of
 from choicefit.kinds.bandit.tables.caveats import CRITERION_NAMES
 from choicefit.kinds.bandit.tables.comparison import SCORE_COLUMNS
 from choicefit.report.style import (
@@ -99,7 +99,7 @@ def estimates(results: Results, name: str, model: SubModel) -> Figure:
         axes.plot((expected[1:] + expected[:-1]) / 2, density, color=ORANGE, label="prior")
         if is_log:
             label_powers_of_ten(axes.xaxis, *ends)
-        has_unit = model.learner.parameters[parameter].unit_power
+        has_unit = model.learner.by_name[parameter_of(parameter)].unit_power
         axes.set(xlabel=f"{parameter} (model units)" if has_unit else parameter, yticks=[])
     all_axes[0].set(ylabel="density")
     figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)

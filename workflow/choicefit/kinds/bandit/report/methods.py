@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from choicefit.kinds.bandit.plan import Plan
-from choicefit.kinds.bandit.study.learner import CHOICE_RULE, DELTA_RULE
+from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.report.credits import PAPER_REFERENCE, WBIC_REFERENCE, software
 from choicefit.results import Results
 from choicefit.words import counted, listed
@@ -33,12 +33,6 @@ _REFERENCES = {
         "behavioral data. eLife 8, e49547."
     ),
 }
-_LEARNERS = {
-    DELTA_RULE.name: "the delta-rule learner of Suganuma et al. (2025)",
-    "kalman": "a Kalman-filter learner (Daw et al. 2006)",
-    "win_stay_lose_shift": "win-stay lose-shift",
-    "random": "random choice",
-}
 
 
 def methods(plan: Plan, results: Results) -> tuple[list[str], list[str]]:
@@ -56,7 +50,7 @@ def methods(plan: Plan, results: Results) -> tuple[list[str], list[str]]:
 def _models(plan: Plan) -> str:
     task, data, models = plan.study.task, plan.study.data, plan.models
     learners = dict.fromkeys(
-        _LEARNERS.get(m.learner_name, f"the learner {m.learner_name}") for m in models.values()
+        m.learner.description or f"the learner {m.learner_name}" for m in models.values()
     )
     sentences = [
         f"We compared {counted(len(models), 'model')} of a task with {len(task.arms):,} arms, "
@@ -70,10 +64,14 @@ def _models(plan: Plan) -> str:
         sentences.append(
             "Missed trials were skipped, and forced ones were learnt from but not scored."
         )
+    if data and data.blank_reward == "no_feedback":
+        sentences.append("Trials without feedback were scored, and nothing was learnt from them.")
+    if "cue" in plan.labels:
+        sentences.append(f"Each trial had one of {counted(len(plan.labels['cue']), 'cue')}.")
     if task.reset_between_blocks:
         sentences.append("Learning started afresh in each block.")
     if any(
-        "tau" in model.in_use and model.learner == DELTA_RULE and model.fixed.get("tau") != 0
+        "tau" in model.in_use and model.learner_name == DELTA_RULE and model.fixed.get("tau") != 0
         for model in models.values()
     ):
         sentences.append(
@@ -86,7 +84,10 @@ def _models(plan: Plan) -> str:
         name: {each: f"{value:g}" for each, value in model.fixed.items()} | model.tied
         for name, model in models.items()
     }
-    if stated := _by_parameter(values, "=", always_named=_FURTHER):
+    optional = {
+        n for m in models.values() for n, each in m.learner.by_name.items() if each.optional
+    }
+    if stated := _by_parameter(values, "=", always_named=optional):
         sentences.append(f"Values when not free: {stated}.")
     return " ".join(sentences)
 
@@ -106,9 +107,6 @@ def _by_parameter(
             where = f" (in {listed(names)})" if is_named else ""
             items.append(f"{parameter} {sign} {setting}{where}")
     return "; ".join(items)
-
-
-_FURTHER = [each.name for each in (*DELTA_RULE.own_parameters, *CHOICE_RULE) if each.is_further]
 
 
 def _fitting(plan: Plan, results: Results) -> str:

@@ -42,7 +42,7 @@ def _facts(workload: Workload) -> list[str]:
     everyone = list(dataset.participants.values())
     scored = [trials.n_scored for trials in everyone]
     rewards = np.concatenate([trials.reward for trials in everyone])
-    low, high = rewards.min(), rewards.max()
+    low, high = np.nanmin(rewards), np.nanmax(rewards)
     chosen = np.unique(np.concatenate([trials.choice for trials in everyone]))
     blocks = sum(int((trials.step == 1).sum()) for trials in everyone)
     ids = list({workload.plan.id_of(who): None for who in dataset.participants})
@@ -64,6 +64,12 @@ def _facts(workload: Workload) -> list[str]:
         facts.append(f"conditions, each fitted separately: {conditions}")
     if everyone[0].offered.size:
         facts.append("only some arms are on offer on a trial")
+    for column, labels in dataset.labels.items():
+        facts.append(f"{column}, numbered from 1: {listed(labels, 12)}")
+    if shown := sum(int((~np.isnan(trials.forgone)).sum()) for trials in everyone):
+        facts.append(f"{counted(shown, 'trial')} with a forgone outcome")
+    if silent := int(np.isnan(rewards).sum()):
+        facts.append(f"{counted(silent, 'trial')} without feedback")
     return [
         *facts,
         f"columns ignored: {listed(dataset.ignored_columns, 20) or 'none'}",
@@ -92,7 +98,7 @@ def _payoffs(payoffs: Payoffs, means: Floats) -> str:
 
 
 def _model(name: str, model: SubModel) -> str:
-    lines = [] if model.learner == DELTA_RULE else [f"learner: {model.learner_name}"]
+    lines = [] if model.learner_name == DELTA_RULE else [f"learner: {model.learner_name}"]
     lines += [f"{parameter} ~ {prior}" for parameter, prior in model.priors.items()]
     lines += [f"{parameter} = {source}" for parameter, source in model.tied.items()]
     if model.fixed:

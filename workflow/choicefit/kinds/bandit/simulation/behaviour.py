@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from choicefit.arrays import Floats, Mask
 from choicefit.kinds.bandit.simulation.design import Played
@@ -18,22 +19,29 @@ MEASURES = {
 def measures(played: Played, high_above: float) -> pd.DataFrame:
     """A row for each individual. NaN where they had no occasion for a measure."""
     trials, choice = played.design.trials, played.choice
-    is_free = trials.scored == 1
-    could_stay = np.broadcast_to(is_free[1:] & (trials.step[1:] > 1), choice[:, 1:].shape)
+    is_free, block = trials.scored == 1, (trials.step == 1).cumsum()
+    bandit = block * (trials.cues + 1) + trials.cue  # each cue of each block is one
+    before = _trial_before(bandit)
+    could_stay = np.broadcast_to(is_free & (before >= 0), choice.shape)
     if trials.offered.size:
-        could_stay = could_stay & (choice[:, :-1, None] == trials.offered[1:]).any(axis=2)
-    stayed, was_high = choice[:, 1:] == choice[:, :-1], played.reward[:, :-1] > high_above
-    block = (trials.step == 1).cumsum()[is_free]
-    tried = np.sort(block * (trials.arms + 1) + choice[:, is_free], axis=1)
+        could_stay = could_stay & (choice[:, before, None] == trials.offered).any(axis=2)
+    stayed, last_reward = choice == choice[:, before], played.reward[:, before]
+    tried = np.sort(bandit[is_free] * (trials.arms + 1) + choice[:, is_free], axis=1)
+    n_bandits = len(np.unique(bandit[is_free]))
     return pd.DataFrame(
         {
-            "mean_reward": played.reward[:, is_free].mean(axis=1),
-            "switch_rate": _share(~stayed, could_stay),
-            "stay_after_high": _share(stayed, could_stay & was_high),
-            "stay_after_low": _share(stayed, could_stay & ~was_high),
-            "arms_tried": (np.count_nonzero(np.diff(tried), axis=1) + 1) / len(np.unique(block)),
+            "mean_reward": _mean(played.reward, is_free & ~np.isnan(played.reward)),
+            "switch_rate": _mean(~stayed, could_stay),
+            "stay_after_high": _mean(stayed, could_stay & (last_reward > high_above)),
+            "stay_after_low": _mean(stayed, could_stay & (last_reward <= high_above)),
+            "arms_tried": (np.count_nonzero(np.diff(tried), axis=1) + 1) / n_bandits,
         }
     )
+
+
+def mean_reward(played: Played) -> float:
+    """Over every trial with feedback, to tell a high reward from a low one."""
+    return float(pd.Series(played.reward.ravel()).mean())
 
 
 def mean_quality(played: Played, categories: list[float]) -> Floats:
@@ -46,11 +54,18 @@ def mean_quality(played: Played, categories: list[float]) -> Floats:
 
 def learning_curves(played: Played) -> pd.DataFrame:
     """The mean reward by individual (rows) and by place in a block (columns)."""
-    is_free = played.design.trials.scored == 1
+    is_free = (played.design.trials.scored == 1) & ~np.isnan(played.design.trials.reward)
     by_trial = pd.DataFrame(played.reward[:, is_free].T, played.design.position[is_free])
     return by_trial.groupby(level=0).mean().T
 
 
-def _share(events: Mask, occasions: Mask) -> Floats:
+def _trial_before(bandit: NDArray[np.integer]) -> NDArray[np.intp]:
+    """The last trial on the same bandit, or -1."""
+    order, before = bandit.argsort(kind="stable"), np.full(len(bandit), -1)
+    before[order[1:]] = np.where(np.diff(bandit[order]) == 0, order[:-1], -1)
+    return before
+
+
+def _mean(values: Floats | Mask, occasions: Mask) -> Floats:
     counts = occasions.sum(axis=1)
-    return np.asarray((events & occasions).sum(axis=1) / np.where(counts, counts, np.nan))
+    return np.asarray(np.where(occasions, values, 0).sum(axis=1) / np.where(counts, counts, np.nan))

@@ -14,7 +14,9 @@ from choicefit.comparison.two_samples import Difference
 from choicefit.kinds.bandit.simulation import behaviour
 from choicefit.kinds.bandit.simulation.design import Design, Played
 from choicefit.kinds.bandit.study.schema import StudyFile
-from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.study.submodel import SubModel, parameter_of
+from choicefit.kinds.bandit.trials.columns import name_of
+from choicefit.kinds.bandit.trials.trials import FORGONE
 
 _FEWEST_FOR_LIKENESS = 10
 
@@ -60,14 +62,20 @@ def play_agents(
         done += share
 
 
-def trials_table(ids: list[str], played: Played, blocks: list[str], condition: str) -> pd.DataFrame:
+def trials_table(
+    ids: list[str],
+    played: Played,
+    blocks: list[str],
+    labels: Mapping[str, list[str]],
+    condition: str,
+) -> pd.DataFrame:
     """In the layout that we read."""
     design, arms = played.design, played.design.task.arms
     are_numbers = all(
         arm.lstrip("-").isascii() and arm.lstrip("-").isdigit() and str(int(arm)) == arm
         for arm in arms
     )
-    labels = pd.array([None, *(map(int, arms) if are_numbers else arms)])
+    arm_labels = pd.array([None, *(map(int, arms) if are_numbers else arms)])
 
     def for_everyone(values: NDArray[Any]) -> NDArray[Any]:
         return np.tile(values, len(ids))
@@ -79,11 +87,20 @@ def trials_table(ids: list[str], played: Played, blocks: list[str], condition: s
         columns["block"] = for_everyone(np.array(blocks)[design.rows["block"]])
     columns["trial"] = for_everyone(design.rows["trial"].astype(int))
     table = pd.DataFrame(columns).assign(
-        choice=labels[played.choice.ravel()], reward=played.reward.ravel()
+        choice=arm_labels[played.choice.ravel()], reward=played.reward.ravel()
     )
     table["forced"] = for_everyone(1 - design.trials.scored)
     for slot, offered in enumerate(design.trials.offered.T, 1):
-        table[f"offered_{slot}"] = labels[for_everyone(offered)]
+        table[f"offered_{slot}"] = arm_labels[for_everyone(offered)]
+    for key, values in design.trials.columns.items():
+        if key == FORGONE and played.forgone is not None:
+            table["forgone"] = played.forgone.ravel()
+        elif key.startswith("label "):
+            table[name_of(key)] = for_everyone(
+                np.array(labels[name_of(key)])[values.astype(int) - 1]
+            )
+        else:
+            table[name_of(key)] = for_everyone(values)
     return table
 
 
@@ -147,7 +164,9 @@ def parameters_record(
 ) -> dict[str, object]:
     """For an experiment's software."""
     units = {0: "none", 1: "reward", -1: "1 / reward"}
-    powers = {each.name: each.unit_power for each in model.learner.parameters.values()}
+    powers = {
+        name: model.learner.by_name[parameter_of(name)].unit_power for name in table["parameter"]
+    }
     return {
         "model": name,
         "learner": model.learner_name,

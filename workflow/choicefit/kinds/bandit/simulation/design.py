@@ -14,7 +14,7 @@ from choicefit.kinds.bandit.play import play
 from choicefit.kinds.bandit.study.schema import Task
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.layout import Layout
-from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.kinds.bandit.trials.trials import FORGONE, Trials
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,15 @@ class Played:
     design: "Design"
     choice: Ints
     reward: Floats
+    forgone: Floats | None = None
+
+    def trials_of(self, individual: int) -> Trials:
+        trials, unit = self.design.trials, self.design.task.reward_unit
+        columns = dict(trials.columns)
+        if self.forgone is not None and FORGONE in columns:
+            columns[FORGONE] = self.forgone[individual] / unit
+        choice, reward = self.choice[individual], self.reward[individual] / unit
+        return replace(trials, choice=choice, reward=reward, columns=columns)
 
 
 @dataclass(frozen=True)
@@ -48,16 +57,11 @@ class Design:
         kept = is_played | np.isin(rows["block"], rows["block"][is_played])
         rows, is_played = rows[kept], is_played[kept]
         position = _steps(rows, task)
-        kept = is_played | (in_full and not own.offered.size) & (rows["means"] >= 0)
+        kept = is_played | (in_full and own.is_plain) & (rows["means"] >= 0)
         rows, position, is_played = rows[kept], position[kept], is_played[kept]
-        place = rows["place"]
+        trials = own.at(rows["place"], _steps(rows, task))
         trials = replace(
-            own,
-            step=_steps(rows, task),
-            choice=np.where(is_played, own.choice[place], 0),
-            reward=own.reward[place],
-            scored=own.scored[place] | ~is_played,
-            offered=own.offered[place] if own.offered.size else own.offered,
+            trials, choice=np.where(is_played, trials.choice, 0), scored=trials.scored | ~is_played
         )
         return cls(task, trials, rows, layout.means[rows["means"]], position)
 
@@ -74,9 +78,9 @@ class Design:
         payoffs, unit = self.task.payoffs, self.task.reward_unit
         assert payoffs, "no run without them gets this far"
         number = int(digest(seed), 16) % 2**31
-        choice, reward = play(model, agents, self.trials, self.means, payoffs, unit, number)
+        choice, *outcomes = play(model, agents, self.trials, self.means, payoffs, unit, number)
         digits = 7 - math.floor(math.log10(unit * self.task.prior_reward_scale))
-        return Played(self, choice, (reward * unit).round(digits))
+        return Played(self, choice, *((each * unit).round(digits) for each in outcomes))
 
 
 def _steps(rows: NDArray[np.void], task: Task) -> Ints:

@@ -22,7 +22,7 @@ def predictive_tables(
     for who, design, draws in people:
         agents = [{name: each[i] for name, each in draws.items()} for i in range(_REPLICATES)]
         both = design.as_played, design.played_by(model, agents, ["predictive", seed, who])
-        high_above = both[0].reward.mean()
+        high_above = behaviour.mean_reward(both[0])
         observed, predicted = (behaviour.measures(each, high_above) for each in both)
         by_person[who] = _against(observed.iloc[0], predicted)
         measures.add(observed, predicted)

@@ -1,7 +1,7 @@
 """Simulated people with known parameters, to be fitted as real ones are."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -30,10 +30,7 @@ class Pool:
         truth = self.sources[who]
         if truth is None:
             truth = prior_draw(self.model, np.random.default_rng(int(digest(seed), 16)))
-        design = self.design_of(who)
-        played = design.played_by(self.model, [truth], seed)
-        reward = played.reward[0] / design.task.reward_unit
-        return truth, replace(design.trials, choice=played.choice[0], reward=reward)
+        return truth, self.design_of(who).played_by(self.model, [truth], seed).trials_of(0)
 
 
 def prior_draw(model: SubModel, rng: np.random.Generator) -> dict[str, float]:

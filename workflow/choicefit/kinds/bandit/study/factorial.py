@@ -19,6 +19,7 @@ def expanded(entry: Model) -> list[Model]:
             "fixed": {name: each for name, each in entry.fixed.items() if name not in chosen},
             "tie": {name: each for name, each in entry.tie.items() if name not in chosen},
             "priors": {name: each for name, each in entry.priors.items() if name not in others},
+            "vary": {name: each for name, each in entry.vary.items() if name not in others},
             "every_subset_of": [],
         }
         models.append(entry.model_copy(update=changes))

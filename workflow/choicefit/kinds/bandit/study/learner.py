@@ -1,217 +1,106 @@
-"""The learners in stan/learners/, each with its parameters in the order of its theta."""
+"""How a learner is declared: in a study file, or beside its Stan in stan/learners/."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import re
+from functools import cache, cached_property
+from typing import Annotated, Self
 
-from choicefit.study.priors import AnyPrior, Beta, Gamma, LogNormal, Normal
+from pydantic import Field, model_validator
+
+from choicefit.kinds.bandit.study.parameter import Name, Parameter, ValueOrName
+from choicefit.limits import MAX_PARAMETERS
+from choicefit.stan.build import SOURCES, source_text
+from choicefit.study.section import Section, Text
+from choicefit.study.yaml_file import read_keys
+
+DELTA_RULE = "delta_rule"
+"""The default, and the only learner with a fast pass."""
+
+# A parameter's name heads a column of model_comparison.csv, and a variable of the saved draws.
+_TAKEN = r"(model|learner|rank|note|pxp|chain|draw|log_lik|win_share|expected_frequency|chance_sum|n_participants|n_best)$|(wbic|neg_log_evidence|(delta|rank)_(wbic|evidence))"  # noqa: E501
+
+CHOICE_RULE = tuple(
+    Parameter.model_validate(keys)
+    for keys in read_keys(SOURCES / "bandit/choice_rule.yaml")["parameters"]
+)
 
 
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    meaning: str
-    lower: float
-    upper: float
-    unit_power: int
-    """Multiplying by reward_unit to this power gives the value in the data's own units."""
-    neutral: float | str | None = None
-    """The value, or the other parameter, at which its mechanism drops out."""
-    prior: AnyPrior | None = None
-    """Where the study gives none."""
-    source: str = ""
-    is_further: bool = False
-    """Whether it stays out of a model, and of the tables, while it is neutral."""
-    can_be_free: bool = True
+class WithoutEffect(Section):
+    when: dict[Name, ValueOrName]
+    """While each of these parameters has this value, or equals this other one, ..."""
+    parameters: list[Name]
+    """... these cannot affect the likelihood, so a model that frees one is refused."""
+
+
+class Declaration(Section):
+    """See [Write a learner](write-a-learner.md)."""
+
+    file: Text
+    """The Stan file with its three blocks."""
+    description: str = ""
+    """What the methods paragraph calls it."""
+    parameters: Annotated[list[Parameter], Field(max_length=MAX_PARAMETERS)]
+    """A list. See below."""
+    columns: list[Name] = []
+    """Columns of numbers that are known before the choice, such as a set size."""
+    outcomes: list[Name] = []
+    """Columns of further outcomes, such as a loss. They are divided by `task.reward_unit`."""
+    without_effect: list[WithoutEffect] = []
+    """A list. See below."""
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        own, shared = [each.name for each in self.parameters], [each.name for each in CHOICE_RULE]
+        names = [*own, *self.columns, *self.outcomes]
+        for name in names:
+            if names.count(name) > 1:
+                raise ValueError(f"{name} is listed twice")
+            if name in shared:
+                raise ValueError(f"every learner already has {name}: remove it, or rename yours")
+        for at, each in enumerate(self.parameters):
+            if re.match(_TAKEN, each.name):
+                raise ValueError(
+                    f'"{each.name}" would clash with a column of the results. Rename it'
+                )
+            if isinstance(each.neutral, str) and each.neutral not in own[:at]:
+                raise ValueError(
+                    f"the neutral of {each.name} is no number, and no earlier parameter"
+                )
+        for rule in self.without_effect:
+            for named in (*rule.when, *rule.when.values(), *rule.parameters):
+                if isinstance(named, str) and named not in (*own, *shared):
+                    raise ValueError(f'without_effect: "{named}" is not one of the parameters')
+        return self
+
+
+class Learner(Declaration):
+    """With its text, so that a run does not depend on the file staying as it was."""
+
+    text: str
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    @cached_property
+    def by_name(self) -> dict[str, Parameter]:
+        """With those of the choice rule, in the order of theta."""
+        return {each.name: each for each in (*self.parameters, *CHOICE_RULE)}
 
     @property
-    def range_in_words(self) -> str:
-        if math.isinf(self.upper):
-            return "any number" if math.isinf(self.lower) else f"{self.lower:g} or more"
-        if math.isinf(self.lower):
-            return f"{self.upper:g} or less"
-        return f"from {self.lower:g} to {self.upper:g}"
-
-
-@dataclass(frozen=True)
-class Mute:
-    """While `values` hold, `parameters` cannot affect the likelihood."""
-
-    values: Mapping[str, float]
-    parameters: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Learner:
-    name: str
-    own_parameters: tuple[Parameter, ...]
-    own_mutes: tuple[Mute, ...] = field(default=(), compare=False)
-    file: str = ""
-    """Where a user's own learner came from."""
-    own_text: str = ""
-
-    @property
-    def parameters(self) -> dict[str, Parameter]:
-        return {each.name: each for each in (*self.own_parameters, *CHOICE_RULE)}
-
-    @property
-    def mutes(self) -> list[Mute]:
+    def effectless(self) -> list[WithoutEffect]:
+        """With the choice rule's own cases."""
         return [
-            *self.own_mutes,
-            Mute({"kappa": 0}, ("alpha_c",)),
-            Mute({"alpha_c": 0}, ("kappa",)),
-            Mute({"lapse": 1}, tuple(self.parameters)[:-1]),
+            *self.without_effect,
+            WithoutEffect(when={"kappa": 0}, parameters=["alpha_c"]),
+            WithoutEffect(when={"alpha_c": 0}, parameters=["kappa"]),
+            WithoutEffect(when={"lapse": 1}, parameters=list(self.by_name)[:-1]),
         ]
 
 
-_INF = math.inf
-_PAPER = "Suganuma et al. 2025"
-_RATE = Beta(dist="beta", a=2, b=2)
-_SPREAD = Gamma(dist="gamma", shape=2, rate=5)
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in SOURCES.glob("learners/*.yaml"))
 
 
-def _further(
-    name: str,
-    meaning: str,
-    ends: tuple[float, float],
-    neutral: float | str,
-    prior: AnyPrior,
-    source: str,
-) -> Parameter:
-    return Parameter(name, meaning, *ends, 0, neutral, prior, source, is_further=True)
-
-
-CHOICE_RULE = (
-    _further(
-        "kappa",
-        "pull towards recent choices",
-        (-_INF, _INF),
-        0,
-        Normal(dist="normal", mean=0, sd=2),
-        "Wilson & Collins 2019",
-    ),
-    _further(
-        "alpha_c",
-        "weight of the last choice among recent ones",
-        (0, 1),
-        1,
-        _RATE,
-        "Wilson & Collins 2019",
-    ),
-    _further(
-        "lapse",
-        "share of choices made at random",
-        (0, 1),
-        0,
-        Beta(dist="beta", a=1, b=9),
-        "Aylward et al. 2018",
-    ),
-)
-"""Follow every learner's own. See stan/functions/choice_rule.stan."""
-
-_BETA = Parameter("beta", "inverse temperature", 0, _INF, -1, source=_PAPER)
-_Q_INIT = Parameter("q_init", "every arm's starting value", -_INF, _INF, 1, source=_PAPER)
-_TAU = Parameter("tau", "weight of the uncertainty bonus", 0, _INF, 1, 0, source=_PAPER)
-
-DELTA_RULE = Learner(
-    "delta_rule",
-    (
-        Parameter("alpha", "learning rate", 0, 1, 0, source=_PAPER),
-        *(_BETA, _Q_INIT, _TAU),
-        Parameter(
-            "alpha_f", "share of its learning that an unchosen arm keeps", 0, 1, 0, 1, source=_PAPER
-        ),
-        _further(
-            "alpha_neg",
-            "learning rate after a negative prediction error",
-            (0, 1),
-            "alpha",
-            _RATE,
-            "Frank et al. 2007",
-        ),
-        _further(
-            "alpha_u",
-            "learning rate of the arms offered and not chosen",
-            (0, 1),
-            0,
-            _RATE,
-            "Gläscher et al. 2009",
-        ),
-        _further(
-            "rho",
-            "weight of a negative reward",
-            (0, _INF),
-            1,
-            LogNormal(dist="log_normal", mu=0, sigma=0.7),
-            "Tversky & Kahneman 1992",
-        ),
-    ),
-    (
-        Mute({"beta": 0}, ("alpha", "q_init", "tau", "alpha_f", "alpha_neg", "alpha_u", "rho")),
-        Mute({"alpha": 0, "alpha_neg": 0, "alpha_u": 0}, ("q_init", "alpha_f", "rho")),
-        Mute({"alpha": 0, "alpha_neg": 0, "alpha_u": 0, "tau": 0}, ("beta",)),
-        Mute({"alpha_f": 0}, ("alpha_u",)),
-    ),
-)
-
-_DAW = "Daw et al. 2006"
-_SDS = ("sd_init", "sd_noise", "sd_drift")
-KALMAN = Learner(
-    "kalman",
-    (
-        *(_BETA, _Q_INIT, _TAU),
-        Parameter(
-            "sd_init", "uncertainty about each arm at the start", 0, _INF, 1, None, _SPREAD, _DAW
-        ),
-        Parameter("sd_noise", "noise expected in a reward", 0, _INF, 1, None, _SPREAD, _DAW),
-        Parameter(
-            "sd_drift",
-            "drift expected in an arm each trial",
-            0,
-            _INF,
-            1,
-            0,
-            Gamma(dist="gamma", shape=2, rate=20),
-            _DAW,
-        ),
-        Parameter(
-            "decay", "share of its distance from q_init that an arm keeps", 0, 1, 0, 1, _RATE, _DAW
-        ),
-    ),
-    (
-        Mute({"beta": 0}, ("q_init", "tau", *_SDS, "decay")),
-        Mute({"decay": 0}, ("beta", "q_init", "tau", *_SDS)),
-        Mute({"sd_init": 0, "sd_drift": 0}, ("beta", "q_init", "tau", "sd_noise", "decay")),
-    ),
-)
-
-WIN_STAY_LOSE_SHIFT = Learner(
-    "win_stay_lose_shift",
-    (
-        Parameter(
-            "p_win", "chance of staying after a win", 0, 1, 0, None, _RATE, "Wilson & Collins 2019"
-        ),
-        Parameter(
-            "p_lose",
-            "chance of leaving after a loss",
-            0,
-            1,
-            0,
-            None,
-            _RATE,
-            "Wilson & Collins 2019",
-        ),
-        Parameter(
-            "threshold",
-            "a reward above this is a win; always fixed",
-            -_INF,
-            _INF,
-            1,
-            can_be_free=False,
-        ),
-    ),
-)
-
-RANDOM = Learner("random", (), (Mute({"kappa": 0}, ("lapse",)),))
-
-LEARNERS = {each.name: each for each in (DELTA_RULE, KALMAN, WIN_STAY_LOSE_SHIFT, RANDOM)}
+@cache
+def built_in(name: str) -> Learner:
+    keys = read_keys(SOURCES / f"learners/{name}.yaml")
+    return Learner(**keys, text=source_text(f"learners/{name}"))

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from choicefit.kinds.bandit.study.factorial import expanded
-from choicefit.kinds.bandit.study.learner import LEARNERS
-from choicefit.kinds.bandit.study.own_learner import WrittenLearner
+from choicefit.kinds.bandit.study.learner import Learner, built_in, built_in_names
 from choicefit.kinds.bandit.study.resolve import Resolver, identity
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
@@ -27,6 +26,7 @@ def resolved_models(study: StudyFile) -> tuple[dict[str, SubModel], list[str]]:
         for model in expanded(entry)
     ]
     problems += _name_problems(study, resolvers)
+    problems += _column_problems(study)
     problems += [problem for resolver in resolvers for problem in resolver.problems()]
     if problems:
         return {}, list(dict.fromkeys(problems))
@@ -34,14 +34,14 @@ def resolved_models(study: StudyFile) -> tuple[dict[str, SubModel], list[str]]:
     return models, list(_duplicates(resolvers, models))
 
 
-def _written_learners(study: StudyFile) -> tuple[dict[str, WrittenLearner], list[str]]:
+def _written_learners(study: StudyFile) -> tuple[dict[str, Learner], list[str]]:
     written, problems = {}, []
     for name, own in study.learners.items():
-        if name in LEARNERS:
+        if name in built_in_names():
             problems.append(f"learners.{name}: a built-in learner has this name. Rename yours.")
         try:
             text = Path(own.file).expanduser().read_text(encoding="utf-8-sig")
-            written[name] = WrittenLearner(**dict(own), text=f"{text}\n")
+            written[name] = Learner(**dict(own), text=text)
         except OSError as error:
             problems.append(f"learners.{name}.file: {own.file}: {error.strerror}.")
         except UnicodeDecodeError:
@@ -50,7 +50,7 @@ def _written_learners(study: StudyFile) -> tuple[dict[str, WrittenLearner], list
 
 
 def _unknown_learners(study: StudyFile) -> Iterator[str]:
-    known = [*LEARNERS, *study.learners]
+    known = [*built_in_names(), *study.learners]
     for place, entry in enumerate(study.models, 1):
         if entry.learner not in known:
             advice = suggestion(entry.learner, known)
@@ -58,7 +58,7 @@ def _unknown_learners(study: StudyFile) -> Iterator[str]:
 
 
 def _name_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]:
-    known = [name for learner in LEARNERS.values() for name in learner.parameters]
+    known = [name for learner in built_in_names() for name in built_in(learner).by_name]
     known += [each.name for own in study.learners.values() for each in own.parameters]
     for name in study.parameters:
         if name not in known:
@@ -77,6 +77,27 @@ def _name_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]
     for code in study.data.missed if study.data else []:
         if label_key(code) in arms:
             yield f'data.missed: "{code}" is also an arm. Remove it here or from task.arms.'
+
+
+def _column_problems(study: StudyFile) -> Iterator[str]:
+    known_before = [name for own in study.learners.values() for name in own.columns]
+    known_before += [column for entry in study.models for column in entry.vary.values()]
+    outcomes = [name for own in study.learners.values() for name in own.outcomes]
+    if not study.data:
+        return
+    columns = study.data.columns
+    keys = [*type(columns).model_fields, *known_before, *outcomes]
+    for name in columns.further.keys() - set(keys):
+        yield f"data.columns.{name}: unknown key. {suggestion(name, keys)}"
+    after = {
+        columns.header_of(name).casefold() for name in ("choice", "reward", "forgone", *outcomes)
+    }
+    for name in dict.fromkeys(["cue", *known_before] if columns.cue else known_before):
+        if (header := columns.header_of(name)).casefold() in after:
+            yield (
+                f'data.columns.{name}: "{header}" holds the choice or one of its outcomes, so it '
+                "cannot be known before the choice. Name another column."
+            )
 
 
 def _duplicates(resolvers: list[Resolver], models: dict[str, SubModel]) -> Iterator[str]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from choicefit.kinds.bandit.study.learner import LEARNERS, Learner, Parameter
-from choicefit.kinds.bandit.study.own_learner import WrittenLearner
+from choicefit.kinds.bandit.study.learner import Learner, built_in, built_in_names
+from choicefit.kinds.bandit.study.parameter import Parameter
 from choicefit.kinds.bandit.study.schema import Model, ParameterDefaults, StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.study.priors import AnyPrior
@@ -18,21 +18,20 @@ class Resolver:
     key: str
     model: Model
     study: StudyFile
-    written: WrittenLearner | None
+    written: Learner | None
 
     @property
     def learner(self) -> Learner:
-        name = self.model.learner
-        return self.written.learner(name) if self.written else LEARNERS[name]
+        return self.written or built_in(self.model.learner)
 
     def submodel(self) -> SubModel:
         """Once there are no problems."""
         priors, fixed, tied = {}, {}, {}
-        for name, parameter in self.learner.parameters.items():
+        for name, parameter in self.learner.by_name.items():
             setting, neutral = self._setting(name), parameter.neutral
             if setting == name:
                 priors[name] = self._prior(name)
-            elif parameter.is_further and setting == (
+            elif parameter.optional and setting == (
                 self._setting(neutral) if isinstance(neutral, str) else neutral
             ):
                 continue
@@ -40,8 +39,16 @@ class Resolver:
                 tied[name] = setting
             else:
                 fixed[name] = setting
-        learner = {"learner_name": self.model.learner, "written": self.written}
-        return SubModel.model_validate({"priors": priors, "fixed": fixed, "tied": tied} | learner)
+        return SubModel.model_validate(
+            {
+                "priors": priors,
+                "fixed": fixed,
+                "tied": tied,
+                "vary": {name: self.model.vary[name] for name in priors if name in self.model.vary},
+                "learner_name": self.model.learner,
+                "written": self.written,
+            }
+        )
 
     def problems(self) -> list[str]:
         for check in (self._unknown_names, self._conflicts, self._gaps, self._misfits, self._mute):
@@ -53,7 +60,7 @@ class Resolver:
         return self.study.parameters.get(name, ParameterDefaults())
 
     def _prior(self, name: str) -> AnyPrior | None:
-        parameter = self.learner.parameters[name]
+        parameter = self.learner.by_name[name]
         stated = self.model.priors.get(name, self._defaults(name).prior)
         # Another prior than alpha's would itself make the two rates differ.
         shared = self._prior(parameter.neutral) if isinstance(parameter.neutral, str) else None
@@ -64,20 +71,25 @@ class Resolver:
         if name in self.model.free:
             return name
         stated = (self.model.tie.get(name), self.model.fixed.get(name), self._defaults(name).fixed)
-        neutral = self.learner.parameters[name].neutral
+        neutral = self.learner.by_name[name].neutral
         setting = next((each for each in stated if each is not None), neutral)
         if isinstance(setting, str):
-            is_circle = depth > len(self.learner.parameters)
+            is_circle = depth > len(self.learner.by_name)
             return None if is_circle else self._setting(setting, depth + 1)
         return setting
 
     def _unknown_names(self) -> Iterator[str]:
-        model, known = self.model, self.learner.parameters
-        named = {"free": model.free, "fixed": model.fixed, "priors": model.priors}
+        model, known = self.model, self.learner.by_name
+        named = {
+            "free": model.free,
+            "fixed": model.fixed,
+            "priors": model.priors,
+            "vary": model.vary,
+        }
         for part, names in (named | {"tie": [*model.tie, *model.tie.values()]}).items():
             for name in names:
                 if name not in known:
-                    owners = [each.name for each in LEARNERS.values() if name in each.parameters]
+                    owners = [each for each in built_in_names() if name in built_in(each).by_name]
                     fault = f'{self.key}.{part}: "{name}" is not a parameter'
                     if owners:
                         yield f"{fault} of {model.learner}. It belongs to learner: {owners[0]}."
@@ -86,7 +98,7 @@ class Resolver:
 
     def _conflicts(self) -> Iterator[str]:
         model, key = self.model, self.key
-        for name, parameter in self.learner.parameters.items():
+        for name, parameter in self.learner.by_name.items():
             if model.free.count(name) > 1:
                 yield f"{key}.free: {name} is listed twice."
             if name in model.free and not parameter.can_be_free:
@@ -100,9 +112,11 @@ class Resolver:
                 yield f"{key}.tie.{name}: {name} is also fixed. Remove it from one of the two."
             if name in model.priors and name not in model.free:
                 yield f"{key}.priors.{name}: {name} is not free. Free it, or remove the prior."
+            if name in model.vary and name not in model.free:
+                yield f"{key}.vary.{name}: {name} is not free. Free it, or remove this."
 
     def _gaps(self) -> Iterator[str]:
-        for name, parameter in self.learner.parameters.items():
+        for name, parameter in self.learner.by_name.items():
             if name in self.model.free and self._prior(name) is None:
                 yield f"parameters.{name}.prior: is needed, because a model frees {name}."
             elif self._setting(name) is None and name in self.model.tie:
@@ -112,7 +126,7 @@ class Resolver:
 
     def _misfits(self) -> Iterator[str]:
         """Priors and values that reach outside a parameter's range."""
-        model, key, parameters = self.model, self.key, self.learner.parameters
+        model, key, parameters = self.model, self.key, self.learner.by_name
         for name, parameter in parameters.items():
             defaults = self._defaults(name)
             yield from _outside(f"parameters.{name}.prior", parameter, defaults.prior)
@@ -143,10 +157,16 @@ class Resolver:
 def muted(model: SubModel) -> dict[str, str]:
     """The parameters that cannot affect the likelihood, each with the cause."""
     settings, causes = model.settings, dict[str, str]()
-    for mute in model.learner.mutes:
-        if all(settings[name] == value for name, value in mute.values.items()):
-            cause = " and ".join(f"{name} is {value:g}" for name, value in mute.values.items())
-            causes |= dict.fromkeys(mute.parameters, cause)
+    for case in model.learner.effectless:
+        values = {
+            n: settings[each] if isinstance(each, str) else each for n, each in case.when.items()
+        }
+        if values.items() <= settings.items():
+            facts = [
+                f"{n} is {each if isinstance(each, str) else f'{each:g}'}"
+                for n, each in case.when.items()
+            ]
+            causes |= dict.fromkeys(case.parameters, " and ".join(facts))
     acting = [setting for name, setting in settings.items() if name not in causes]
     return {name: cause for name, cause in causes.items() if name not in acting}
 
@@ -157,9 +177,9 @@ def identity(model: SubModel) -> str:
     settings = {name: each for name, each in model.settings.items() if name not in silent}
     values = list(settings.values())
     return repr(
-        [model.learner.own_text or model.learner_name]
+        [model.learner.text]
         + [
-            (name, values.index(each), model.priors[each])
+            (name, values.index(each), model.priors[each], model.vary.get(each))
             if isinstance(each, str)
             else (name, each + 0.0)
             for name, each in settings.items()
@@ -168,9 +188,9 @@ def identity(model: SubModel) -> str:
 
 
 def _outside(key: str, parameter: Parameter, stated: AnyPrior | float | None) -> Iterator[str]:
-    name, lower, upper = parameter.name, parameter.lower, parameter.upper
+    name, (lower, upper) = parameter.name, parameter.bounds
     if isinstance(stated, int | float):
-        if not lower <= stated <= upper:
+        if not parameter.allows(stated):
             yield f"{key}: {stated:g} is out of range. {name} must be {parameter.range_in_words}."
     elif stated and not lower <= stated.support[0] < stated.support[1] <= upper:
         yield (

@@ -3,20 +3,51 @@
 from typing import Annotated, Literal, Self
 
 from pydantic import (
+    ConfigDict,
     Field,
     PositiveFloat,
     field_validator,
     model_validator,
 )
 
-from choicefit.kinds.bandit.study.own_learner import OwnLearner
+from choicefit.kinds.bandit.study.learner import Declaration
 from choicefit.kinds.bandit.study.simulating import Demonstrator, Payoffs, Recovery
 from choicefit.limits import MAX_MODELS, MAX_TRIALS
 from choicefit.study.common import NamedStudy
 from choicefit.study.effort import Effort
 from choicefit.study.priors import Prior
 from choicefit.study.section import OneOrMore, Section, Text
-from choicefit.study.trial_files import FEWEST_TRIALS, Arms, Data
+from choicefit.study.trial_files import FEWEST_TRIALS, Arms, Columns, Data
+
+
+class BanditColumns(Columns):
+    """Any other key gives the header of a learner's column or outcome, or of a column in `vary`."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Text] = Field(init=False)
+
+    cue: Text | None = None
+    """What was shown. Under a built-in learner, each cue is a bandit of its own."""
+    forgone: Text | None = None
+    """With two arms on offer: what the other paid, or blank where that was not shown."""
+
+    @property
+    def further(self) -> dict[str, str]:
+        return self.__pydantic_extra__
+
+    def header_of(self, name: str) -> str:
+        """A name is its own default header."""
+        return self.further.get(name) or self.wanted.get(name, name)
+
+    def may_share_header(self, ours: str) -> bool:
+        return ours == "cue"
+
+
+class BanditData(Data):
+    """Where the trials are and how they are laid out."""
+
+    columns: BanditColumns = BanditColumns()
+    """See below."""
 
 
 class Task(Arms):
@@ -39,10 +70,9 @@ class Task(Arms):
 
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
-        if self.payoffs and len(self.payoffs.means) not in (0, len(self.arms)):
-            raise ValueError(
-                f"payoffs.means has {len(self.payoffs.means)} means for {len(self.arms)} arms"
-            )
+        for means in self.payoffs.means_by_cue.values() if self.payoffs else ():
+            if len(means) != len(self.arms):
+                raise ValueError(f"payoffs.means has {len(means)} means for {len(self.arms)} arms")
         if (self.trials or 0) * self.blocks > MAX_TRIALS:
             raise ValueError(f"trials times blocks can be at most {MAX_TRIALS:,}")
         if self.blocks > 1 and self.reset_between_blocks is None:
@@ -73,6 +103,8 @@ class Model(Section):
     list within the list is freed as one."""
     tie: dict[str, Text] = {}
     """Parameters that equal another: `{alpha_u: alpha}`."""
+    vary: dict[str, Text] = {}
+    """Free parameters that have a value for each label of a column: `{alpha: phase}`."""
     fixed: dict[str, float] = {}
     """Fixed values for this model alone."""
     priors: dict[str, Prior] = {}
@@ -112,13 +144,13 @@ class StudyFile(NamedStudy):
     kind: Literal["bandit"] = "bandit"
     """Or [`cooperation`](cooperation.md) or [`social_learning`](social-learning.md), which have
     keys of their own."""
-    data: Data | None = None
+    data: BanditData | None = None
     """See below. Only `recovery` runs without it."""
     task: Task
     """See below."""
     parameters: dict[str, ParameterDefaults] = {}
     """By parameter name. See below."""
-    learners: dict[Text, OwnLearner] = {}
+    learners: dict[Text, Declaration] = {}
     """Your own learners, by name. See below."""
     models: Annotated[list[Model], Field(min_length=1, max_length=MAX_MODELS)]
     """A list. See below."""

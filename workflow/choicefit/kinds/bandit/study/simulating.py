@@ -1,22 +1,32 @@
 """The study file's keys for simulating: what the arms pay, the demonstrator, and recovery."""
 
+from collections.abc import Callable
 from itertools import pairwise
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from choicefit.limits import MAX_AGENTS, MAX_PARTICIPANTS
+from choicefit.study.labels import label_key
 from choicefit.study.section import OneOrMore, Section, Text
 
 
 class Payoffs(Section):
     """What the arms pay, in the data's own reward units. Only simulation needs it."""
 
-    means: list[float] = []
-    """Each arm's mean reward, in the order of `task.arms`."""
+    means: list[float] | dict[Text, list[float]] = []
+    """Each arm's mean reward, in the order of `task.arms`. Or such a list for each cue."""
     schedule: Text | None = None
-    """Instead, a table of `arm` and `mean`, by any of `participant`, `condition`, `block` and
-    `trial`."""
+    """Instead, a table of `arm` and `mean`, by any of `participant`, `condition`, `block`,
+    `trial` and `cue`."""
     noise: Literal["normal", "bernoulli"] = "normal"
     """`normal` around the mean, or `bernoulli` between two outcomes."""
     sd: NonNegativeFloat | None = None
@@ -25,6 +35,24 @@ class Payoffs(Section):
     """Of Bernoulli noise: the low one and the high one. With 0 and 1, a mean is a probability."""
     categories: list[float] = []
     """The lowest mean of each category of quality, from the worst category up."""
+
+    @property
+    def means_by_cue(self) -> dict[str, list[float]]:
+        """One list for all the cues is under the label ""."""
+        if isinstance(self.means, dict):
+            return self.means
+        return {"": self.means} if self.means else {}
+
+    @field_validator("means", mode="wrap")
+    @classmethod
+    def _check_means(cls, means: object, validate: Callable[[object], Any]) -> Any:
+        try:
+            checked = validate(means)
+        except ValidationError:
+            raise ValueError("must be a list of numbers, or such a list for each cue") from None
+        if isinstance(checked, dict) and len(set(map(label_key, checked))) < len(checked):
+            raise ValueError("has one cue twice")
+        return checked
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -10,7 +10,7 @@ from choicefit.comparison.ranking import differences, support
 from choicefit.fitting.records import TemperedFit
 from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.kinds.bandit.study.schema import StudyFile
-from choicefit.kinds.bandit.study.submodel import SubModel, shown_parameters
+from choicefit.kinds.bandit.study.submodel import SubModel, shown_features
 from choicefit.kinds.bandit.tables.caveats import caveats
 from choicefit.kinds.bandit.tables.families import families_table
 from choicefit.reading.groups import by_id
@@ -131,10 +131,10 @@ def _participants_table(scores: pd.DataFrame, people: pd.DataFrame) -> pd.DataFr
 def _model_table(models: dict[str, SubModel], n_people: int) -> pd.DataFrame:
     table = pd.DataFrame(index=list(models))
     learners = [model.learner_name for model in models.values()]
-    if set(learners) != {DELTA_RULE.name}:
+    if set(learners) != {DELTA_RULE}:
         table["learner"] = learners
-    for name in shown_parameters(models):
-        table[name] = [name in model.free for model in models.values()]
+    for name in shown_features(models):
+        table[name] = [name in model.features for model in models.values()]
     table["n_participants"] = n_people
     return table
 

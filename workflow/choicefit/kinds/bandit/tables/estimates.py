@@ -65,8 +65,14 @@ def demonstrator_table(
         maps = own.groupby("parameter")["map"]
         medians, counts = maps.median().reindex(model.free).to_dict() | model.fixed, maps.count()
         for each in model.in_use:
-            source = model.tied.get(each, each)
-            raw = medians[source] * reward_unit ** model.learner.parameters[each].unit_power
-            rows.append([name, each, each in model.free, medians[source], raw, counts.get(source)])
+            unit, source = (
+                reward_unit ** model.learner.by_name[each].unit_power,
+                model.tied.get(each, each),
+            )
+            for value in model.values_of(source) or [source]:
+                shown, median = each + value.removeprefix(source), medians[value]
+                rows.append(
+                    [name, shown, each in model.freed, median, median * unit, counts.get(value)]
+                )
     columns = ["model", "parameter", "free", "median_map", "median_map_raw", "n_participants"]
     return pd.DataFrame(rows, columns=columns).astype({"n_participants": "Int64"})

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import special
 
 from choicefit.comparison.ranking import support
-from choicefit.kinds.bandit.study.submodel import SubModel, shown_parameters
+from choicefit.kinds.bandit.study.submodel import SubModel, shown_features
 
 _COLUMNS = [
     *("parameter", "n_models_free", "n_models_fixed", "balanced", "gain", "gain_se"),
@@ -16,8 +16,8 @@ _COLUMNS = [
 def families_table(models: dict[str, SubModel], scores: pd.DataFrame, seed: int) -> pd.DataFrame:
     """A family's evidence is, for each person, the mean of its models' evidences."""
     rows = []
-    for parameter in shown_parameters(models):
-        free = [name for name, model in models.items() if parameter in model.free]
+    for parameter in shown_features(models):
+        free = [name for name, model in models.items() if parameter in model.features]
         learners = {models[name].learner_name for name in free}
         kin = [name for name, model in models.items() if model.learner_name in learners]
         families = {"free": free, "fixed": [name for name in kin if name not in free]}
@@ -32,7 +32,7 @@ def families_table(models: dict[str, SubModel], scores: pd.DataFrame, seed: int)
         gain = by_family["fixed"] - by_family["free"]
         others = [
             sorted(
-                sorted({models[name].learner_name, *models[name].free} - {parameter})
+                sorted({models[name].learner_name, *models[name].features} - {parameter})
                 for name in names
             )
             for names in families.values()

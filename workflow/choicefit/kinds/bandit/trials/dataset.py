@@ -1,13 +1,21 @@
 """A study's trials: read, checked and split by participant."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from choicefit.kinds.bandit.study.schema import Task
+from choicefit.kinds.bandit.study.schema import BanditData, Task
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.columns import (
+    FurtherColumns,
+    column_keys,
+    name_of,
+    parse_further,
+)
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
-from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.kinds.bandit.trials.trials import CUE, Trials
 from choicefit.reading.cells import Cells, read_cells
 from choicefit.reading.groups import by_id, grouped_rows
 from choicefit.reading.order import Rows, in_order_of_play
@@ -15,7 +23,7 @@ from choicefit.reading.problems import Problems, quoted
 from choicefit.reading.sources import trial_files
 from choicefit.reading.values import Values, parse_values
 from choicefit.study.labels import plain_text
-from choicefit.study.trial_files import FEWEST_TRIALS, Data
+from choicefit.study.trial_files import FEWEST_TRIALS
 
 _SCALE_RANGE = (0.05, 20)  # of the largest reward, over the scale that the priors expect
 
@@ -32,20 +40,21 @@ class Dataset:
     layout: Layout
     identities: dict[str, tuple[str, str]] = field(default_factory=dict)
     """With conditions, a key of `participants` stands for this id and this condition."""
+    labels: dict[str, list[str]] = field(default_factory=dict)
+    """Of the cue, and of each column by which a parameter varies."""
     other_files: list[Path] = field(default_factory=list)
 
 
-def read_dataset(data: Data, task: Task) -> Dataset:
-    problems = Problems()
-    cells = read_cells(trial_files(data), data, problems)
-    return dataset_of(cells, data, task, problems)
-
-
-def dataset_of(cells: Cells, data: Data, task: Task, problems: Problems) -> Dataset:
+def read_dataset(data: BanditData, task: Task, models: Collection[SubModel] = ()) -> Dataset:
+    """With the further columns that these models see."""
+    problems, keys = Problems(), column_keys(data, models)
+    headers = {name: data.columns.header_of(name) for name in map(name_of, keys)}
+    cells = read_cells(trial_files(data), data, problems, headers)
     if not cells.lines:
         problems.add("empty studies", f"{cells.files[0]}: there are no trials. Check data.path.")
         problems.raise_if_any()
     values = parse_values(cells, data, task, problems)
+    further = parse_further(keys, cells, values, data, task, problems)
     _check_blocks(cells, task, problems)
     groups, identities = grouped_rows(cells)
     layout = _blank_layout(cells, values, groups, task)
@@ -66,7 +75,7 @@ def dataset_of(cells: Cells, data: Data, task: Task, problems: Problems) -> Data
         layout.rows["order"][rows] = np.arange(len(rows))
         rewarded.append(rows := rows[values.choice[rows] != 0])
         if not problems:
-            participants[who], rows = _trials(rows, values, task)
+            participants[who], rows = _trials(rows, values, further, task)
             layout.rows["place"][rows] = np.arange(len(rows))
     if rewarded:
         _check_scale(np.concatenate(rewarded), cells, values, task, problems)
@@ -74,7 +83,16 @@ def dataset_of(cells: Cells, data: Data, task: Task, problems: Problems) -> Data
         problems.add("empty studies", "data.min_trials leaves nobody in. Lower it.")
     problems.raise_if_any()
     ignored = list(cells.ignored_columns)
-    return Dataset(participants, by_id(excluded), missed, cells.files, ignored, layout, identities)
+    return Dataset(
+        participants,
+        by_id(excluded),
+        missed,
+        cells.files,
+        ignored,
+        layout,
+        identities,
+        further.labels,
+    )
 
 
 def _blank_layout(cells: Cells, values: Values, groups: dict[str, Rows], task: Task) -> Layout:
@@ -91,15 +109,23 @@ def _blank_layout(cells: Cells, values: Values, groups: dict[str, Rows], task: T
     return Layout(table, np.array(list(groups), str), labels, np.empty((0, len(task.arms))))
 
 
-def _trials(rows: Rows, values: Values, task: Task) -> tuple[Trials, Rows]:
+def _trials(rows: Rows, values: Values, further: FurtherColumns, task: Task) -> tuple[Trials, Rows]:
     """With the rows in the order that they have there."""
     blocks = [rows]
     if task.reset_between_blocks:
         blocks = np.split(rows, np.flatnonzero(np.diff(values.block[rows])) + 1)
         # Independent blocks go in an order of their content, so that neither their labels
         # nor their place in the file can change a fit's key, and with it the draws.
-        content = (values.choice, values.reward, values.forced, values.offered)
-        blocks.sort(key=lambda block: [column[block].tolist() for column in content])
+        content = (
+            values.choice,
+            values.reward,
+            values.forced,
+            values.offered,
+            *further.values.values(),
+        )
+        blocks.sort(
+            key=lambda block: [np.nan_to_num(each[block], nan=np.inf).tolist() for each in content]
+        )
         rows = np.concatenate(blocks)
     trials = Trials(
         arms=len(task.arms),
@@ -109,6 +135,8 @@ def _trials(rows: Rows, values: Values, task: Task) -> tuple[Trials, Rows]:
         reward=values.reward[rows] / task.reward_unit + 0.0,  # adding 0 makes -0 plain 0
         scored=(~values.forced[rows]).astype(np.int32),
         offered=values.offered[rows if values.offered.size else []],
+        columns={key: column[rows] for key, column in further.values.items()},
+        cues=len(further.labels["cue"]) if CUE in further.values else 1,
     )
     return trials, rows
 
@@ -139,6 +167,10 @@ def _check_blocks(cells: Cells, task: Task, problems: Problems) -> None:
 def _check_scale(rows: Rows, cells: Cells, values: Values, task: Task, problems: Problems) -> None:
     sizes = np.abs(values.reward[rows])
     if np.isnan(sizes).all():
+        if not problems:
+            problems.add(
+                "scales", f"{cells.files[0]}: every reward is blank. Check data.columns.reward."
+            )
         return
     row = rows[np.nanargmax(sizes)]
     largest = abs(values.reward[row])

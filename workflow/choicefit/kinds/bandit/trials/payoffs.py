@@ -17,6 +17,13 @@ from choicefit.study.labels import label_key
 def schedule_of(study: StudyFile, payoffs: Payoffs) -> Schedule:
     if payoffs.schedule:
         schedule = read_schedule(Path(payoffs.schedule).expanduser(), study.task, study.data)
+    elif isinstance(payoffs.means, dict):
+        row_of: dict[tuple[str, ...], int] = {
+            (label_key(cue),): at for at, cue in enumerate(payoffs.means)
+        }
+        schedule = Schedule(
+            "task.payoffs.means", ["cue"], row_of, np.array([*payoffs.means.values()])
+        )
     else:
         schedule = Schedule("task.payoffs.means", [], {(): 0}, np.array([payoffs.means]))
     lowest, highest = np.nanmin(schedule.means), np.nanmax(schedule.means)
@@ -34,6 +41,10 @@ def schedule_of(study: StudyFile, payoffs: Payoffs) -> Schedule:
 
 
 def with_payoffs(dataset: Dataset, schedule: Schedule, study: StudyFile) -> Dataset:
+    if "cue" in schedule.varies_by and "cue" not in dataset.labels:
+        raise DataError(
+            f"{schedule.origin} differs by cue, so name the trials' cue in data.columns.cue."
+        )
     layout = replace(dataset.layout, rows=dataset.layout.rows.copy(), means=schedule.means)
     for who, trials in dataset.participants.items():
         rows = layout.in_order_of_play(who)
@@ -65,7 +76,10 @@ def _keys(
     table, blocks = dataset.layout.rows[rows], dataset.layout.blocks
     codes = table["block"].tolist()
     block_keys = {code: label_key(blocks[code]) if len(blocks) else "" for code in set(codes)}
+    cues = ["", *map(label_key, dataset.labels.get("cue", [""]))]  # a missed trial has none
+    cue = np.where(table["place"] >= 0, dataset.participants[who].cue[table["place"]], 0)
     labels = {
+        "cue": [cues[number] for number in cue.tolist()],
         "participant": [participant] * len(rows),
         "condition": [label_key(condition)] * len(rows),
         "block": [block_keys[code] for code in codes],
@@ -82,6 +96,8 @@ def check_against_rewards(dataset: Dataset, payoffs: Payoffs, reward_unit: float
     expected = layout.means[
         layout.rows["means"][np.concatenate(list(map(layout.played, people)))], arm
     ]
+    is_shown = ~np.isnan(paid)
+    paid, arm, expected = paid[is_shown], arm[is_shown], expected[is_shown]
     low, high = payoffs.outcomes
     variance = (expected - low) * (high - expected) if payoffs.sd is None else payoffs.sd**2
     stated, found = np.sqrt(np.mean(variance)), np.sqrt(np.mean((paid - expected) ** 2))

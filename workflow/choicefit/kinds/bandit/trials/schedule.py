@@ -1,4 +1,4 @@
-"""The arms' mean rewards, by whichever of participant, condition, block and trial they vary."""
+"""The arms' mean rewards, by any of participant, condition, block, trial and cue."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from choicefit.study.trial_files import Data
 
 _KEYS: dict[str, Callable[[str], str]] = {
     "participant": plain_text,
-    **dict.fromkeys(("condition", "block", "trial"), label_key),
+    **dict.fromkeys(("condition", "block", "trial", "cue"), label_key),
 }
 
 
@@ -29,6 +29,11 @@ class Schedule:
     row_of: dict[tuple[str, ...], int]
     means: Floats
     """By row and arm. NaN where none is given."""
+
+    def labels(self, name: str) -> list[str]:
+        if name not in self.varies_by:
+            return []
+        return list(dict.fromkeys(key[self.varies_by.index(name)] for key in self.row_of))
 
 
 def read_schedule(path: Path, task: Task, data: Data | None) -> Schedule:

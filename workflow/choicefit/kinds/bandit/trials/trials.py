@@ -1,15 +1,25 @@
 """One participant's trials, as the learner sees them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from choicefit.arrays import Floats, Ints
+from choicefit.kinds.bandit.study.learner import Learner
+from choicefit.kinds.bandit.study.submodel import SubModel
+
+CUE, FORGONE = "label cue", "outcome forgone"
+_NO_AGENTS = {
+    **dict.fromkeys(("n_agents", "replay", "n_means", "reward_sd", "n_outcomes"), 0),
+    **dict.fromkeys(("agents", "means", "means_row", "outcomes"), ()),
+}
 
 
 @dataclass(frozen=True)
 class Trials:
-    """In order of play, less the missed ones. The fields are those of stan/trials.stan."""
+    """In order of play, less the missed ones. stan/bandit/trials.stan receives them."""
 
     arms: int
     count_offset: float
@@ -18,11 +28,15 @@ class Trials:
     choice: Ints
     """From 1 to `arms`."""
     reward: Floats
-    """In model units."""
+    """In model units. NaN on a trial without feedback."""
     scored: Ints
     """0 on a forced trial, otherwise 1."""
     offered: Ints = field(default_factory=lambda: np.empty((0, 0), np.int32))
     """A row a trial: the arms on offer from the highest down, then zeros. Empty if all are."""
+    columns: dict[str, Floats] = field(default_factory=dict)
+    """Each under its role and its name: a "number", an "outcome", or a "label" counted from 1."""
+    cues: int = 1
+    """In the whole study."""
 
     @property
     def n_scored(self) -> int:
@@ -35,6 +49,58 @@ class Trials:
         return float((self.scored * np.log(n_offered)).sum())
 
     @property
-    def as_stan_data(self) -> dict[str, object]:
-        sizes = {"N": len(self.step), "W": self.offered.shape[1]}
-        return vars(self) | sizes | {"offered": self.offered.ravel()}
+    def cue(self) -> Ints:
+        return self.columns.get(CUE, np.ones(len(self.step))).astype(np.int32)
+
+    @property
+    def forgone(self) -> Floats:
+        return self.columns.get(FORGONE, np.full(len(self.step), np.nan))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether every trial poses the same choice, and shows its reward alone."""
+        return not (self.offered.size or self.columns or np.isnan(self.reward).any())
+
+    def at(self, places: Ints | NDArray[np.intp], step: Ints) -> Self:
+        return replace(
+            self,
+            step=step,
+            choice=self.choice[places],
+            reward=self.reward[places],
+            scored=self.scored[places],
+            offered=self.offered[places] if self.offered.size else self.offered,
+            columns={key: values[places] for key, values in self.columns.items()},
+        )
+
+    def stan_data(self, model: SubModel) -> dict[str, object]:
+        own = [self.columns[key] for key in learners_columns(model.learner)]
+        varying = list(dict.fromkeys(model.vary.values()))
+        labels = np.array([self.columns[f"label {name}"] for name in varying], int)
+        settings, setting = np.unique(
+            labels.reshape(-1, len(self.step)), axis=1, return_inverse=True
+        )
+        slots = [model.slots(dict(zip(varying, each, strict=True))) for each in settings.T]
+        return vars(self) | {
+            "N": len(self.step),
+            "cue": self.cue,
+            "forgone": self.forgone,
+            "W": self.offered.shape[1],
+            "offered": self.offered.ravel(),
+            "n_columns": len(own),
+            "columns": own,
+            "n_settings": len(slots),
+            "n_parameters": len(slots[0]),
+            "slots": slots,
+            "setting": setting + 1,
+            **_NO_AGENTS,
+        }
+
+
+def learners_columns(learner: Learner) -> list[str]:
+    numbers = [f"number {name}" for name in learner.columns]
+    return [*numbers, *(f"outcome {name}" for name in learner.outcomes)]
+
+
+def columns_seen(model: SubModel) -> list[str]:
+    """Beside the cue and the forgone outcome, which every model sees."""
+    return [*learners_columns(model.learner), *(f"label {name}" for name in model.vary.values())]

@@ -1,1 +1,0 @@
-// A regression needs no transformed data.
