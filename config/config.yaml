@@ -18,6 +18,10 @@ task:
     sd: 20
     categories: [75, 90, 105, 120, 135, 150]
 
+# Models are ranked by how well a pooled fit predicts each person from the others.
+# With criterion: wbic, the ranking and the demonstrator follow the paper's procedure exactly.
+comparison: {criterion: held_out}
+
 demonstrator: {watched_from: 16, earliest_switch: 30}
 
 parameters:

@@ -1,4 +1,8 @@
 import os
+
+# As Snakemake does for a job. NumPy's idle threads would otherwise spin on the other worker's core.
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
 from pathlib import Path
 
 import pytest

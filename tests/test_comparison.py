@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import integrate, special, stats
 
+from choicefit.comparison.fits import fits_table
 from choicefit.comparison.group_selection import exceedance, select_for_group
 from choicefit.fitting.records import Checks, TemperedFit
 from choicefit.kinds.bandit.report.summary import summary
@@ -20,6 +21,8 @@ from choicefit.kinds.bandit.tables.estimates import (
     estimates_table,
     posterior_checks_table,
 )
+from choicefit.kinds.bandit.tables.pooled import NamedFit, PooledTables
+from choicefit.pooling.records import PooledFit, PooledGroup, PooledPerson
 from choicefit.results import Results
 from choicefit.tables import write_table
 from helpers import PAPER, study
@@ -43,21 +46,41 @@ def made_up_fits(wbic, evidence=None):
     return fits
 
 
-def compared(wbic, evidence=None, **changes):
-    fits, file = made_up_fits(wbic, evidence), study(**changes).file
+def made_up_pools(held_out):
+    """NaN is a person who could not be weighed."""
+    for column, scores in enumerate(np.transpose(held_out)):
+        people = [
+            PooledPerson(status="ok", held_out=score, held_out_mcse=0.01)
+            if score == score
+            else PooledPerson(status="failed", reason="thin")
+            for score in scores
+        ]
+        fit = PooledFit(group=PooledGroup(status="ok"), people=people)
+        yield NamedFit(fit, f"m{column + 1}", [], [f"p{row + 1}" for row in range(len(people))])
+
+
+def compared(wbic, evidence=None, held_out=(), criterion="wbic"):
+    fits, file = made_up_fits(wbic, evidence), study(comparison__criterion=criterion).file
     models = {name: PAPER[name] for _, name in fits}
     ids = list({who: None for who, _ in fits})
     people = pd.DataFrame({"id": ids, "n_trials": 40, "chance": 40 * math.log(3)}, ids)
-    comparison = compare(file, models, people, {"z": "asked"}, fits)
+    pooled = PooledTables.of(made_up_pools(held_out), ids)
+    scores = fits_table(fits, people.n_trials.to_dict(), file.fitting)
+    comparison = compare(file, models, people, {"z": "asked"}, scores, pooled)
     estimates, counted = (
         estimates_table(models, fits, {}),
         list(comparison.participants.participant),
     )
-    tables = comparison.tables | {
-        "estimates": estimates,
-        "demonstrator": demonstrator_table(models, comparison.winner, counted, estimates, 10),
-        "posterior_checks": posterior_checks_table({}),
-    }
+    tables = (
+        comparison.tables
+        | pooled.tables
+        | {
+            "fits": scores,
+            "estimates": estimates,
+            "demonstrator": demonstrator_table(models, comparison.winner, counted, estimates, 10),
+            "posterior_checks": posterior_checks_table({}),
+        }
+    )
     with tempfile.TemporaryDirectory() as folder:
         for name, table in tables.items():
             write_table(Path(folder, f"{name}.csv"), table)
@@ -125,19 +148,59 @@ def test_caveats_are_said_plainly():
 
 @pytest.mark.parametrize(("criterion", "winner"), [("wbic", "m1"), ("evidence", "m2")])
 def test_criteria_that_disagree(criterion, winner):
-    comparison, _, text = compared(
-        [[20, 22]] * 2, [[20, 6], [20, 8]], comparison__criterion=criterion
-    )
+    comparison, _, text = compared([[20, 22]] * 2, [[20, 6], [20, 8]], criterion=criterion)
     assert comparison.winner == winner
     assert "WBIC favours m1, and the evidence favours m2" in text
     assert "disagree" in comparison.model_comparison.set_index("model").note[winner]
-    assert comparison.fits.wbic_far_from_evidence.tolist() == [False, True, False, False]
+    assert "away from minus the log evidence in 1 fit, of p1" in text
+
+
+@pytest.mark.parametrize(("gap", "winner"), [(3.9, "m1"), (4.1, "m2")])
+def test_within_four_nats_the_simpler_model_wins(gap, winner):
+    held_out = [[10 + gap / 5, 10, 10.1]] * 5
+    comparison, _, text = compared([[9, 9, 1]] * 5, held_out=held_out, criterion="held_out")
+    table = comparison.model_comparison.set_index("model")
+    assert comparison.winner == table.rank_held_out.idxmin() == table.win_share.idxmax() == winner
+    assert table.delta_held_out.tolist() == pytest.approx([gap, 0, 0.5])
+    assert ("m2 has the lowest sum, by 3.9 nats, but m1" in text) == (winner == "m1")
+    assert f"WBIC and the evidence favour m3, and held-out prediction favours {winner}" in text
+
+
+def test_the_summary_names_wbics_model_where_all_agree():
+    scores = [[10, 20]] * 5
+    assert (
+        "WBIC, the evidence and held-out prediction favour m1"
+        in compared(scores, held_out=scores, criterion="held_out")[2]
+    )
+
+
+def test_a_criterion_that_both_others_contradict_claims_no_certainty():
+    others = [[20, 10]] * 5
+    comparison, _, text = compared([[10, 20]] * 5, others, others)
+    assert comparison.winner == "m1"
+    assert "contradict WBIC: the evidence and held-out prediction favour m2. Winner by WBIC" in text
+    assert "100%" not in text
+
+
+def test_without_a_pooled_fit_the_evidence_ranks():
+    comparison, _, text = compared([[10, 20]] * 3, [[20, 10]] * 3, criterion="held_out")
+    assert comparison.winner == "m2"
+    assert "ranked by the evidence, because a pooled fit needs at least 5 participants" in text
+
+
+def test_someone_who_could_not_be_weighed_is_named_and_changes_nothing_under_wbic():
+    scores, held_out = [[1, 2]] * 10, [[1, 2]] * 9 + [[1, np.nan]]
+    comparison, _, text = compared(scores, held_out=held_out, criterion="held_out")
+    assert comparison.model_comparison.held_out_sum.tolist() == [9, 18]
+    assert comparison.excluded.reason[0] == "under m2, thin"
+    assert "failed: p10 under m2: thin" in text
+    assert compared(scores, held_out=held_out)[0].model_comparison.wbic_sum.tolist() == [10, 20]
 
 
 def test_a_missing_evidence_empties_the_sums_or_excludes_the_person():
     scores, evidence = [[1, 2]] * 10, [[1, 2]] * 9 + [[1, None]]
     assert compared(scores, evidence)[0].model_comparison.neg_log_evidence_sum.isna().all()
-    by_evidence = compared(scores, evidence, comparison__criterion="evidence")[0]
+    by_evidence = compared(scores, evidence, criterion="evidence")[0]
     assert by_evidence.model_comparison.neg_log_evidence_sum.tolist() == [9, 18]
 
 

@@ -111,7 +111,7 @@ def test_the_page_on_sub_models(here, models):
     done = run(here, **yaml.safe_load(models), fitting__keep_draws=True)
     assert (table(here, "fits").status == "ok").all()
     assert len(table(here, "model_comparison")) >= 4
-    assert "Winner by WBIC" in done.stdout
+    assert "Winner by the evidence" in done.stdout
 
 
 def test_each_of_the_usual_models_can_be_stated():

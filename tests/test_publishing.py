@@ -182,11 +182,11 @@ def test_prune_spares_whatever_results_there_are(small, capsys):
     shutil.rmtree(archived / ".previous")
     for flag in ("--dry-run", "-n", "--dryrun"):
         cli.run_command(["prune", flag])
-        assert "Would drop 2 stored fits" in capsys.readouterr().out
+        assert "Would drop 3 stored fits" in capsys.readouterr().out
     with pytest.raises(SystemExit):
         cli.run_command(["prune", "--list"])
     assert stored(small) == fits
-    assert "Dropped 2 stored fits" in launch(small, "prune").stdout
+    assert "Dropped 3 stored fits" in launch(small, "prune").stdout
 
     (archived / ".fit-keys").write_text("")
     with pytest.raises(ChoicefitError, match="damaged, so nothing was dropped"):

@@ -169,9 +169,14 @@ _DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
 def method_code():
     """The Python between a person's trials and their fit, less comments and layout."""
     package = PROJECT / "workflow/choicefit"
-    paths = [path for path in package.glob("fitting/*.py") if path.name not in _DECIDES_NO_NUMBER]
+    paths = [
+        path
+        for folder in ("fitting", "pooling")
+        for path in package.glob(f"{folder}/*.py")
+        if path.name not in _DECIDES_NO_NUMBER
+    ]
     paths += [package / name for name in ("arrays.py", "stan/run.py", "kinds/bandit/exact.py")]
-    return {path.name: path.read_text() for path in sorted(paths)}
+    return {str(path.relative_to(package)): path.read_text() for path in sorted(paths)}
 
 
 def fingerprint(code):
@@ -191,7 +196,9 @@ def test_a_change_to_the_fitting_code_comes_with_a_revision():
 
 def test_the_fingerprint_sees_a_changed_search_but_not_a_comment():
     code = method_code()
-    searched = code["peaks.py"].replace("_STARTS_IF_STRAINED = 16", "_STARTS_IF_STRAINED = 8")
-    reworded = code["peaks.py"].replace("Find every peak", "Find each peak") + "# a remark"
-    assert fingerprint(code | {"peaks.py": searched}) != fingerprint(code)
-    assert fingerprint(code | {"peaks.py": reworded}) == fingerprint(code)
+    searched = code["fitting/peaks.py"].replace(
+        "_STARTS_IF_STRAINED = 16", "_STARTS_IF_STRAINED = 8"
+    )
+    reworded = code["fitting/peaks.py"].replace("Find every peak", "Find each peak") + "# a remark"
+    assert fingerprint(code | {"fitting/peaks.py": searched}) != fingerprint(code)
+    assert fingerprint(code | {"fitting/peaks.py": reworded}) == fingerprint(code)

@@ -81,8 +81,8 @@ def test_the_page_in_a_browser(folder, browser, tmp_path):
     assert on_page["model"] == NAMES
     for heading, column in {
         "sum of WBIC": "wbic_sum",
-        "behind by": "delta_wbic",
-        "SE": "delta_wbic_se",
+        "behind by": "delta_evidence",
+        "SE": "delta_evidence_se",
         "pxp": "pxp",
     }.items():
         assert list(map(float, on_page[heading])) == pytest.approx(

@@ -16,7 +16,7 @@ from choicefit.kinds.bandit.planner import BanditPlanner
 from choicefit.kinds.bandit.play import replay
 from choicefit.kinds.bandit.programs import program, program_of
 from choicefit.kinds.bandit.simulation.design import Design
-from choicefit.kinds.bandit.simulation.recovery import Pool
+from choicefit.kinds.bandit.simulation.recovery import SimulatedGroup
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.study.effort import Effort
 from helpers import read, run, simulated_table, study, study_keys, table
@@ -272,7 +272,9 @@ def test_recovery_draws_new_forgone_outcomes(here):
     )
     dataset, plan = planner.workload.dataset, planner.workload.plan
     design = Design.of("p0", dataset.participants["p0"], dataset.layout, plan.study.task)
-    truth, trials = Pool(plan.models["two"], {"p0": None}, lambda _: design, seed=1).person(0)
+    truth, trials = SimulatedGroup(
+        plan.models["two"], {"p0": None}, lambda _: design, seed=1, size=1
+    ).person(0)
     assert list(truth) == ["alpha[stable]", "alpha[volatile]", "beta"]
     assert np.array_equal(trials.cue, design.trials.cue)
     assert np.array_equal(np.isnan(trials.forgone), np.isnan(design.trials.forgone))

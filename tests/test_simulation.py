@@ -248,17 +248,19 @@ def test_predictive_checks_pass_the_true_model_and_catch_a_wrong_one(here):
 def test_confusion_and_inversion_worked_by_hand():
     scores = {"a": [[0, 1], [0, 1], [0, 1], [9, 0]], "b": [[1, 0]] * 4}
     rows = [
-        [true, who, model, score, score]
+        [true, who, model, score, score, score]
         for true, people in scores.items()
         for who, both in enumerate(people)
         for model, score in zip("ab", both, strict=True)
     ]
     fits = pd.DataFrame(
-        rows, columns=["true_model", "participant", "model", "wbic", "neg_log_evidence"]
+        rows, columns=["true_model", "participant", "model", "wbic", "neg_log_evidence", "held_out"]
     )
-    matrices = recovery_tables.confusion_table(fits, group_size=2, seed=1).query(
-        "criterion == 'wbic'"
-    )
+    models = {"a": PAPER["m1"], "b": PAPER["m2"]}
+    every = recovery_tables.confusion_table(fits, models, group_size=2, seed=1)
+    by_rule = every.query("criterion == 'held_out' and level == 'group'").confusion
+    assert by_rule.tolist() == pytest.approx([9 / 16, 7 / 16, 1, 0], abs=0.015)
+    matrices = every.query("criterion == 'wbic'")
     assert matrices.confusion.tolist() == pytest.approx(
         [0.75, 0.25, 0, 1, 9 / 16, 7 / 16, 0, 1], abs=0.015
     )
@@ -292,9 +294,13 @@ def test_recovery_before_any_data_exist(here):
         ).pvalue
         > 0.01
     )
-    assert (table(here, "recovery_models").query("true_model == winner").confusion > 0.8).all()
+    # Pooled over random choosers, a learner is nearly random too. Only a group's rule helps.
+    found = table(here, "recovery_models").query("true_model == winner")
+    assert (found.query("criterion != 'held_out' or level == 'group'").confusion > 0.8).all()
+    assert set(found.criterion) == {"wbic", "evidence", "held_out"}
 
-    fits, lost = stored(here), next(iter(stored(here)))
+    fits = stored(here)
+    lost = next(path for path in fits if b"wbic" in path.read_bytes())
     first = (here / "results/small/recovery_fits.csv").read_bytes()
     for path in (lost, here / "results/small/recovery_fits.csv"):
         path.unlink()

@@ -21,13 +21,6 @@ array[] int starts_of_blocks(array[] int step) {
   return first;
 }
 
-/** Each arm's choices up to and including trial i, which is 0 before a cue's first trial. */
-vector counts_after(int i, array[] vector counts, array[] int choice, real offset_of_counts) {
-  vector[rows(counts[1])] after = i ? counts[i] : rep_vector(offset_of_counts, rows(counts[1]));
-  if (i) after[choice[i]] += 1;
-  return after;
-}
-
 /** The total log-likelihood of the scored choices, by a learner's three blocks. */
 real stepwise_log_lik(vector theta, array[,] int slots, array[] int setting, int perseverates,
                       int lapses, int arms, int cues, array[] int first, array[] int cue,

@@ -30,15 +30,22 @@ array[sum(scored)] int n_offered;
 
 array[N] int earlier; // the last trial with this cue since learning started afresh, or 0
 array[N] int t;
-array[N] vector[arms] counts;
 for (b in 1:size(first) - 1) {
   array[cues] int latest = zeros_int_array(cues);
   for (i in first[b]:first[b + 1] - 1) {
     earlier[i] = latest[cue[i]];
     latest[cue[i]] = i;
     t[i] = earlier[i] ? t[earlier[i]] + 1 : 1;
-    counts[i] = counts_after(earlier[i], counts, choice, count_offset);
   }
+}
+array[N] vector[arms] counts;
+{
+  array[N] int chosen = choice;
+  array[N] vector[arms] tally;
+  for (i in 1:N) {
+    #include bandit/count.stan
+  }
+  counts = tally;
 }
 int sees_forgone = 0;
 for (i in 1:N) if (!is_nan(forgone[i])) sees_forgone = 1;

@@ -44,6 +44,7 @@ def _usage(tool: str, run: str, default: str) -> str:
         f"{tool} init [trials.csv]": "write a study file to start from, for these trials",
         f"{tool} check": "show what was read, and fit nothing",
         run: "fit the study on all cores, and write its report",
+        f"{run} pooled": "only the pooled fits, for a first look",
         f"{run} sensitivity": "also refit under narrower and wider priors",
         f"{run} recovery": "also simulate people, and see what is recovered",
         f"{run} prune": "drop the stored fits that no study uses",

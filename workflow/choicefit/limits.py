@@ -1,5 +1,6 @@
-"""The largest study that is accepted. docs/trial-files.md states these."""
+"""The largest study that is accepted, as docs/trial-files.md states, and the smallest pooled."""
 
+FEWEST_POOLED = 5
 MAX_PARTICIPANTS = 20_000
 MAX_TRIALS = 10_000
 MAX_ARMS = 1_000

@@ -83,20 +83,29 @@ class Results(Mapping[str, pd.DataFrame]):
         condition: str | None = None,
         peak: int | None = None,
     ) -> "xarray.DataTree":
-        """One fit's chains, as arviz takes them. By default the winner's."""
+        """One person's draws, as arviz takes them. By default under the winner.
+
+        `stage` is "posterior" or "tempered" for their own chains, or "pooled".
+        """
+        wanted: dict[str, object] = {"participant": str(participant), "stage": stage}
+        return self._draws(wanted | ({"peak": peak} if peak else {}), model, condition)
+
+    def group_draws(
+        self, model: str | None = None, *, condition: str | None = None
+    ) -> "xarray.DataTree":
+        """Of each parameter's typical value, and of its sd between people."""
+        return self._draws({"stage": "group"}, model, condition)
+
+    def _draws(
+        self, wanted: dict[str, object], model: str | None, condition: str | None
+    ) -> "xarray.DataTree":
         import xarray  # slow to import
 
         if "draws" not in self:
             raise ChoicefitError("no draws were kept. Set fitting.keep_draws: true and run again.")
-        wanted: dict[str, object] = {
-            "participant": str(participant),
-            "model": model or self.winner,
-            "stage": stage,
-        }
+        wanted["model"] = model or self.winner
         if condition and "condition" in self["draws"]:
             wanted["condition"] = condition
-        if peak:
-            wanted["peak"] = peak
         rows = self.rows("draws", **wanted)
         if len(rows) != 1:
             found = rows.drop(columns="file").to_string(index=False)

@@ -29,6 +29,10 @@ def write_example(path: Path) -> None:
 
 
 def simulated_people(n_people: int, mean_rewards: Floats, n_trials: int, seed: int) -> pd.DataFrame:
+    return trials_table(example_agents(n_people, seed), mean_rewards, n_trials, seed)
+
+
+def example_agents(n_people: int, seed: int) -> list[dict[str, float]]:
     """All five parameters vary, so the model that makes the data is m8."""
     noise = np.random.default_rng(seed).normal(size=(n_people, 5)).T
     theta = np.column_stack(
@@ -40,7 +44,13 @@ def simulated_people(n_people: int, mean_rewards: Floats, n_trials: int, seed: i
             special.expit(special.logit(0.94) + 0.5 * noise[4]),
         ]
     )
-    agents = [dict(zip(_NAMES, row, strict=True)) for row in theta.tolist()]
+    return [dict(zip(_NAMES, row, strict=True)) for row in theta.tolist()]
+
+
+def trials_table(
+    agents: list[dict[str, float]], mean_rewards: Floats, n_trials: int, seed: int
+) -> pd.DataFrame:
+    n_people = len(agents)
     choice, reward = simulated_play(agents, np.zeros(n_trials, np.int32), seed, mean_rewards)
     return pd.DataFrame(
         {

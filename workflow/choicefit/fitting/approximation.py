@@ -7,7 +7,7 @@ from scipy import special
 
 from choicefit.arrays import Floats
 from choicefit.fitting.density import Density, Scores
-from choicefit.fitting.partition import Partition, effective_size
+from choicefit.fitting.partition import Partition, effective_size, evened
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.proposal import Proposal, SobolReplicates
 from choicefit.fitting.scale import unbounded_quantiles
@@ -57,7 +57,7 @@ def approximate_peaks(
             if len(rounds) > 1:
                 partition = partition.subset(_peaks_that_matter(partition, pool, weights))
         by_peak = weights * partition.shares(pool.points) + 1e-300
-        shapes = [Shape.fitted(pool.points, _evened(row)) for row in by_peak]
+        shapes = [Shape.fitted(pool.points, evened(row, _FEWEST_EFFECTIVE)) for row in by_peak]
         parts = _parts(shapes, pool, by_peak)
         patch = _patch(_guarded(parts, prior), shapes, pool, by_peak, power)
         proposals.append(_guarded([*parts, (patch, _PATCH_SHARE)], prior))
@@ -93,13 +93,6 @@ def _peaks_that_matter(partition: Partition, pool: Scores, weights: Floats) -> l
     return [peak for peak in range(len(shift)) if shift[peak] > _NEGLIGIBLE_SHIFT]
 
 
-def _evened(weights: Floats) -> Floats:
-    """A few huge weights would collapse a shape onto their points, so they are clipped."""
-    if effective_size(weights) < _FEWEST_EFFECTIVE:
-        weights = np.minimum(weights, np.sort(weights)[-_FEWEST_EFFECTIVE:][0])
-    return np.asarray(weights / weights.sum())
-
-
 def _parts(shapes: list[Shape], pool: Scores, by_peak: Floats) -> list[tuple[Shape, float]]:
     """Points far from the mean log-likelihood decide its error, so they get extra weight."""
     weights = by_peak.sum(axis=0)
@@ -109,7 +102,7 @@ def _parts(shapes: list[Shape], pool: Scores, by_peak: Floats) -> list[tuple[Sha
     return [
         (part, peak_share * share)
         for shape, row, peak_share in zip(shapes, influence, peak_shares, strict=True)
-        for part, share in _split(shape, pool, _evened(row))
+        for part, share in _split(shape, pool, evened(row, _FEWEST_EFFECTIVE))
     ]
 
 

@@ -1,26 +1,34 @@
-"""One peak's chains as a NetCDF file that arviz opens."""
+"""Draws as a NetCDF file that arviz opens."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import xarray
+from numpy.typing import NDArray
 
 from choicefit.fitting.chains import Chains
 from choicefit.fitting.density import Model
 from choicefit.fitting.scale import constrained
 
 
-def as_netcdf(chains: Chains, model: Model) -> bytes:
+def chains_as_netcdf(chains: Chains, model: Model) -> bytes:
     parameters = {
-        name.replace("/", "_"): constrained(prior, chains.points[..., axis])
+        name: constrained(prior, chains.points[..., axis])
         for axis, (name, prior) in enumerate(model.priors.items())
     }
-    groups: dict[str, Mapping[str, object]] = {
-        "posterior": parameters | {"log_lik": chains.log_lik},
-        "sample_stats": {"diverging": chains.divergent > 0},
-    }
-    axes = {"chain": range(chains.log_lik.shape[0]), "draw": range(chains.log_lik.shape[1])}
-    datasets = {
-        group: xarray.Dataset({name: (list(axes), draws) for name, draws in arrays.items()}, axes)
-        for group, arrays in groups.items()
-    }
+    return as_netcdf(
+        posterior=parameters | {"log_lik": chains.log_lik},
+        sample_stats={"diverging": chains.divergent > 0},
+    )
+
+
+def as_netcdf(**groups: Mapping[str, NDArray[Any]]) -> bytes:
+    """Arrays are by chain and draw."""
+    datasets = {}
+    for group, arrays in groups.items():
+        named = {name.replace("/", "_"): (("chain", "draw"), each) for name, each in arrays.items()}
+        dataset = xarray.Dataset(named)
+        datasets[group] = dataset.assign_coords(
+            {axis: range(n) for axis, n in dataset.sizes.items()}
+        )
     return bytes(xarray.DataTree.from_dict(datasets).to_netcdf(engine="h5netcdf"))

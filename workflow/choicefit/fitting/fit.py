@@ -28,13 +28,24 @@ class Choices(Observations, Protocol):
     def n_scored(self) -> int: ...
 
 
+def search(program: Path, trials: Choices, model: Model, seed: int) -> Landscape:
+    """Every peak. A fit that is not given them searches for itself."""
+    rng = np.random.default_rng([seed, 1])  # not the stream of a fit with this seed
+    return find_peaks(Density(program, trials, model), wbic_power(trials.n_scored), rng)
+
+
 def fit_tempered(
-    program: Path, trials: Choices, model: Model, effort: Effort, seed: int
+    program: Path,
+    trials: Choices,
+    model: Model,
+    effort: Effort,
+    seed: int,
+    landscape: Landscape | None = None,
 ) -> tuple[TemperedFit, list[Chains]]:
     """WBIC, the evidence and the MAP."""
     density, rng = Density(program, trials, model), np.random.default_rng(seed)
     power = wbic_power(trials.n_scored)
-    landscape = find_peaks(density, power, rng)
+    landscape = landscape or search(program, trials, model, seed)
     fit, chains = score(density, model.priors, power, landscape, effort, rng)
     if fit.checks.status == "failed":
         return fit.model_copy(update={"no_map_reason": "the fit failed"}), chains
@@ -68,11 +79,16 @@ def score(
 
 
 def fit_posterior(
-    program: Path, trials: Choices, model: Model, effort: Effort, seed: int
+    program: Path,
+    trials: Choices,
+    model: Model,
+    effort: Effort,
+    seed: int,
+    landscape: Landscape | None = None,
 ) -> tuple[PosteriorFit, list[Chains]]:
     """Medians and intervals."""
     density, rng = Density(program, trials, model), np.random.default_rng(seed)
-    landscape = find_peaks(density, wbic_power(trials.n_scored), rng)
+    landscape = landscape or search(program, trials, model, seed)
     exploration = explore(density, 1, landscape.posterior, effort, rng)
     checks = _checks(exploration, model.priors)
     if checks.status == "failed":

@@ -12,7 +12,7 @@ from choicefit.fitting.approximation import Approximation
 from choicefit.fitting.density import Density, Scores
 from choicefit.fitting.diagnostics import Estimate, pareto_k
 from choicefit.fitting.partition import effective_size
-from choicefit.fitting.proposal import SobolReplicates
+from choicefit.fitting.proposal import SobolReplicates, error_of_sum
 
 _REPLICATES = 16
 _MOST_POINTS = 2**17
@@ -82,14 +82,9 @@ def _weighted(
     mean = float(weights @ log_lik)
     log_mass = float(special.logsumexp(log_weights)) - math.log(len(weights))
     return ImportanceSample(
-        mean_log_lik=Estimate(mean, _error_of_sum(weights * (log_lik - mean))),
-        log_marginal_likelihood=Estimate(log_mass, _error_of_sum(weights)),
+        mean_log_lik=Estimate(mean, error_of_sum(weights * (log_lik - mean), _REPLICATES)),
+        log_marginal_likelihood=Estimate(log_mass, error_of_sum(weights, _REPLICATES)),
         peak_masses=approximation.partition.shares(scores.points) @ weights,
         pareto_k=pareto_k(weights),
         ess=effective_size(weights),
     )
-
-
-def _error_of_sum(terms: Floats) -> float:
-    by_replicate = terms.reshape(-1, _REPLICATES).sum(axis=0)
-    return float(by_replicate.std(ddof=1)) * math.sqrt(_REPLICATES)

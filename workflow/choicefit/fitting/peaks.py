@@ -7,12 +7,15 @@ Chains and importance sampling that start elsewhere miss it with every check pas
 import math
 from dataclasses import dataclass
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 from scipy.stats import qmc
 
 from choicefit.arrays import Floats, moved
+from choicefit.files import to_json
 from choicefit.fitting.density import Density, Scores
+from choicefit.fitting.records import StoredLandscape
 from choicefit.fitting.scale import unbounded_quantiles
 from choicefit.stan.run import StanError
 from choicefit.study.priors import AnyPrior
@@ -49,6 +52,21 @@ class Landscape:
     posterior: list[Peak]
     summits: list[Floats]
     """Every local maximum at power 1."""
+
+    @classmethod
+    def of(cls, stored: StoredLandscape) -> Self:
+        tempered, posterior = (
+            [
+                Peak(np.array(each.centre), np.array(each.covariance), each.log_density)
+                for each in own
+            ]
+            for own in (stored.tempered, stored.posterior)
+        )
+        return cls(tempered, posterior, list(map(np.array, stored.summits)))
+
+    @property
+    def stored(self) -> StoredLandscape:
+        return StoredLandscape.model_validate_json(to_json(self))
 
 
 def find_peaks(density: Density, power: float, rng: np.random.Generator) -> Landscape:

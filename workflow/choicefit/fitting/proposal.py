@@ -59,6 +59,12 @@ class SobolReplicates:
         return np.asarray((shifted + 0.5) / 2**_BITS)
 
 
+def error_of_sum(terms: Floats, replicates: int) -> float:
+    """Of terms at the points of SobolReplicates."""
+    by_replicate = terms.reshape(-1, replicates).sum(axis=0)
+    return float(by_replicate.std(ddof=1)) * math.sqrt(replicates)
+
+
 def _t4_log_density(z: Floats) -> Floats:
     """Of independent Student-t coordinates with 4 degrees of freedom."""
     return np.asarray(z.shape[1] * math.log(3 / 8) - 2.5 * np.log1p(z**2 / 4).sum(axis=1))

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
+FEW_DRAWS = 100
+"""Of a posterior, kept for simulating from it."""
 Status = Literal["ok", "marginal", "failed"]
 
 
@@ -69,3 +71,17 @@ class PosteriorFit(Record):
 
 
 Fit = TemperedFit | PosteriorFit
+
+
+class StoredPeak(Record):
+    centre: list[float]
+    covariance: list[list[float]]
+    log_density: float
+
+
+class StoredLandscape(Record):
+    """What the search for peaks found, which every later fit of that person starts from."""
+
+    tempered: list[StoredPeak]
+    posterior: list[StoredPeak]
+    summits: list[list[float]]

@@ -20,8 +20,22 @@ def constrained(prior: AnyPrior, u: Floats) -> Floats:
     if math.isinf(lower):
         return u
     if math.isinf(upper):
-        return np.exp(u)
+        return np.exp(np.minimum(u, 700))
     return np.asarray(lower * special.expit(-u) + upper * special.expit(u))
+
+
+def unbounded_log_density(prior: AnyPrior, u: Floats) -> Floats:
+    """The prior's, with the Jacobian. Minus infinity where the parameter rounds to a bound."""
+    lower, upper = prior.support
+    if math.isinf(lower):
+        log_slope = np.zeros_like(u)
+    elif math.isinf(upper):
+        log_slope = u
+    else:
+        log_slope = special.log_expit(u) + special.log_expit(-u) + math.log(upper - lower)
+    with np.errstate(all="ignore"):
+        log_density = distribution(prior).logpdf(constrained(prior, u)) + log_slope
+    return np.asarray(np.where(np.isfinite(log_density), log_density, -np.inf))
 
 
 def reachable_bounds(prior: AnyPrior) -> list[float]:
@@ -32,8 +46,11 @@ def reachable_bounds(prior: AnyPrior) -> list[float]:
 
 @cache
 def unbounded_quantiles(prior: AnyPrior, probabilities: tuple[float, ...]) -> Floats:
+    return unbounded(prior, quantiles(prior, np.array(probabilities)))
+
+
+def unbounded(prior: AnyPrior, theta: Floats) -> Floats:
     lower, upper = prior.support
-    theta = quantiles(prior, np.array(probabilities))
     if math.isinf(lower):
         return theta
     if math.isinf(upper):

@@ -1,6 +1,6 @@
 """Finished fits, each in a file named by the digest of everything that decides it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from choicefit.fitting.records import Record
 FORMAT_VERSION = 3
 """Of the files. Every earlier one must still open: so far, each has only added keys."""
 
-METHOD_REVISION = 3
+METHOD_REVISION = 4
 """Part of every key. Raise it with any change to Python code that can alter a fit's numbers."""
 
 
@@ -27,16 +27,17 @@ class Store:
         return kind.model_validate(stored["fit"]) if stored else None
 
     def write(
-        self, key: str, fit: Record, draws: Sequence[bytes] | None = None, *, is_final: bool = True
+        self, key: str, fit: Record, draws: Iterable[bytes] | None = None, *, is_final: bool = True
     ) -> None:
-        """`draws` has a NetCDF file for each peak, if they are kept."""
+        """`draws`, if kept, has a NetCDF file for each peak, or for a group and each person."""
         content = fit.model_dump()
         stored = {"format": FORMAT_VERSION, "checksum": digest([key, content]), "fit": content}
         stored["is_final"] = is_final
         if draws is not None:
-            stored["draws_sha256"] = list(map(sha256, draws))
-            for peak, file in enumerate(draws):
-                write_whole(self.draws_path(key, peak), file)
+            stored["draws_sha256"] = checksums = []
+            for at, file in enumerate(draws):
+                write_whole(self.draws_path(key, at), file)
+                checksums.append(sha256(file))
         write_whole(self._path(key), to_json(stored))
 
     def is_finished(self, key: str, with_draws: bool = False) -> bool:
@@ -47,12 +48,12 @@ class Store:
         if not with_draws:
             return True
         return "draws_sha256" in stored and all(
-            (path := self.draws_path(key, peak)).is_file() and checksum(path) == expected
-            for peak, expected in enumerate(stored["draws_sha256"])
+            (path := self.draws_path(key, at)).is_file() and checksum(path) == expected
+            for at, expected in enumerate(stored["draws_sha256"])
         )
 
-    def draws_path(self, key: str, peak: int) -> Path:
-        return self._path(key).with_suffix(f".{peak + 1}.nc")
+    def draws_path(self, key: str, at: int) -> Path:
+        return self._path(key).with_suffix(f".{at + 1}.nc")
 
     def files(self) -> Iterator[tuple[str, Path]]:
         """Every file, with the key that it belongs to. Left-over parts have none."""

@@ -8,10 +8,10 @@ from choicefit.arrays import Floats
 from choicefit.fitting.density import Density
 from choicefit.fitting.diagnostics import pareto_k
 from choicefit.fitting.exploration import Exploration
-from choicefit.fitting.records import Summary
+from choicefit.fitting.partition import resampled, weighted_quantiles
+from choicefit.fitting.records import FEW_DRAWS, Summary
 from choicefit.fitting.scale import constrained
 
-_FEW_DRAWS = 100
 _MAX_PARETO_K = 0.7  # beyond it, a mean of draws does not settle; the squares' k is twice theirs
 
 
@@ -23,9 +23,7 @@ def summarise(density: Density, exploration: Exploration, axis: int) -> Summary:
     weights = np.concatenate(
         [np.full(len(d), mass / len(d)) for d, mass in zip(by_peak, masses, strict=True)]
     )
-    lower, median, upper = np.quantile(
-        draws, [0.025, 0.5, 0.975], weights=weights, method="inverted_cdf"
-    )
+    lower, median, upper = weighted_quantiles(draws, weights, [0.025, 0.5, 0.975])
     tail = 0.0 if math.isfinite(prior.support[1]) else max(pareto_k(peak) for peak in by_peak)
     if prior.dist == "half_cauchy" and _levels_off(density, peaks[0].points[:, -1], axis):
         tail = 1
@@ -45,9 +43,7 @@ def few_draws(exploration: Exploration, rng: np.random.Generator) -> Floats:
     by_peak = [peak.points.reshape(-1, peak.points.shape[-1]) for peak in exploration.chains]
     masses = zip(by_peak, exploration.sample.peak_masses, strict=True)
     weights = np.concatenate([np.full(len(points), mass / len(points)) for points, mass in masses])
-    levels = (np.arange(_FEW_DRAWS) + rng.random()) / _FEW_DRAWS
-    picked = np.searchsorted(weights.cumsum()[:-1] / weights.sum(), levels)
-    return np.concatenate(by_peak)[rng.permutation(picked)]
+    return np.concatenate(by_peak)[rng.permutation(resampled(weights, FEW_DRAWS, rng))]
 
 
 def _levels_off(density: Density, points: Floats, axis: int) -> bool:

@@ -74,7 +74,7 @@ class AnalysisPlanner[Study: NamedStudy](Planner):
         }
         return orjson.dumps(plan, option=orjson.OPT_INDENT_2)
 
-    def write_inputs(self, work: Work) -> None:
+    def write_inputs(self, work: Work, parts: Collection[str]) -> None:
         for name, frame in self.input.frames.items():
             frame.to_parquet(work.input(f"{name}.parquet"))
 

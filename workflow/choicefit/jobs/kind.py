@@ -59,7 +59,7 @@ class Planner(ABC):
         """What the user is told before the first job."""
 
     @abstractmethod
-    def write_inputs(self, work: Work) -> None:
+    def write_inputs(self, work: Work, parts: Collection[str]) -> None:
         """What the jobs start from, beside the record."""
 
 

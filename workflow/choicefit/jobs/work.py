@@ -5,12 +5,13 @@ Each run has a new one, so nothing in it is stale, and a job that outlives its r
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from choicefit.files import RESULTS
 
 WORK = RESULTS / ".work"
-WITH_DRAWS = "with-draws"
+Need = Literal["fit", "with-draws", "cache"]
+"""How much of a stored entry the results need. A cache only saves later runs some time."""
 
 
 @dataclass(frozen=True)
@@ -64,12 +65,11 @@ class Work:
         with self.progress.open("ab") as file:
             file.write(b"." * count)
 
-    def note_stored(self, keys: list[str], with_draws: bool) -> None:
+    def note_stored(self, keys: list[str], need: Need) -> None:
         """The results rest on these fits: prune spares them, and their loss calls for a run."""
-        ending = f" {WITH_DRAWS}\n" if with_draws else "\n"
         (self.path / "keys").mkdir(exist_ok=True)
         with (self.path / "keys" / self.job).open("a") as file:
-            file.writelines(key + ending for key in keys)
+            file.writelines(f"{key} {need}\n" for key in keys)
 
     def noted(self) -> list[str]:
         lists = self.path.glob("keys/*")

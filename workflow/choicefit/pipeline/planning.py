@@ -11,7 +11,6 @@ from choicefit.files import RESULTS, sha256
 from choicefit.fitting.store import STORE
 from choicefit.jobs.job import Job, Machine
 from choicefit.jobs.kind import Kind, Planner, kinds
-from choicefit.jobs.work import WITH_DRAWS
 from choicefit.manifest import FIT_KEYS, Manifest
 from choicefit.pipeline.ownership import check_owner
 from choicefit.study.yaml_file import read_keys
@@ -74,4 +73,6 @@ def _is_whole(published: Manifest, folder: Path) -> bool:
     if len(published.unchanged(folder)) < len(published.files):
         return False
     lines = map(str.split, (folder / FIT_KEYS).read_text().splitlines())
-    return all(STORE.is_finished(key, WITH_DRAWS in rest) for key, *rest in lines)
+    return all(
+        "cache" in need or STORE.is_finished(key, "with-draws" in need) for key, *need in lines
+    )

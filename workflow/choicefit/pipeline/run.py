@@ -48,7 +48,7 @@ class Run:
             shutil.rmtree(earlier, ignore_errors=True)
         write_whole(self.work.record, plan.record)
         self.work.input("").mkdir()
-        study.planner.write_inputs(self.work)
+        study.planner.write_inputs(self.work, plan.parts)
         for job in plan.jobs:
             job.write(self.work)
         print(study.planner.announcement(plan.parts, plan.machine), end="\n\n", file=sys.stderr)

@@ -34,6 +34,9 @@ class Inputs:
         cues = len(self.plan.labels.get("cue", [""]))
         return Trials(len(task.arms), task.count_offset, **columns, columns=further, cues=cues)
 
+    def population(self, condition: str) -> dict[str, Trials]:
+        return {who: self.trials(who) for who in self.plan.populations[condition]}
+
     @cached_property
     def layout(self) -> Layout:
         return Layout.load(self.work.input("layout.npz"))

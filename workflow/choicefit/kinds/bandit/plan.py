@@ -1,5 +1,6 @@
 """Everything that decides a study's tables. Saved beside them, it is the study's record."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal, Self
 
@@ -7,12 +8,15 @@ from choicefit.files import checksum, digest
 from choicefit.fitting.density import model_data
 from choicefit.fitting.records import Fit, PosteriorFit, Record, TemperedFit
 from choicefit.fitting.store import FORMAT_VERSION, METHOD_REVISION
+from choicefit.jobs.work import Need
 from choicefit.kinds.bandit.programs import program_of
 from choicefit.kinds.bandit.study.checked import Study
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.dataset import Dataset
 from choicefit.kinds.bandit.trials.trials import Trials, columns_seen
+from choicefit.limits import FEWEST_POOLED
+from choicefit.reading.groups import by_id
 from choicefit.stan.cmdstan import cmdstan_version
 from choicefit.versions import versions
 
@@ -86,20 +90,32 @@ class Plan(Record):
     def as_json(self) -> bytes:
         return self.model_dump_json(indent=1).encode()
 
-    def with_scaled_priors(self, factor: float) -> Self:
+    def _with_scaled_priors(self, factor: float) -> Self:
         models = {name: model.with_scaled_priors(factor) for name, model in self.models.items()}
         digests = {name: model_digest(model, self.study) for name, model in models.items()}
         return self.model_copy(update={"models": models, "model_digests": digests})
 
     @property
-    def prior_factors(self) -> dict[str, float]:
-        factor = self.study.comparison.prior_factor
-        return {"narrower": 1 / factor, "wider": factor}
+    def by_scaled_priors(self) -> dict[str, Self]:
+        """For the target sensitivity."""
+        factor, plan = self.study.comparison.prior_factor, self.without_draws()
+        return {
+            "narrower": plan._with_scaled_priors(1 / factor),
+            "wider": plan._with_scaled_priors(factor),
+        }
 
     @property
     def recovered_models(self) -> list[str]:
         asked = self.study.recovery.models
         return [name for name in self.models if name in asked or not asked]
+
+    @property
+    def populations(self) -> dict[str, list[str]]:
+        """The keys that are pooled together, by condition. None where any has too few."""
+        found: dict[str, list[str]] = {}
+        for who in self.participants if self.study.data else ():
+            found.setdefault(self.identity(who)[1], []).append(who)
+        return by_id(found) if all(len(keys) >= FEWEST_POOLED for keys in found.values()) else {}
 
     def without_draws(self) -> Self:
         """For the fits of sensitivity and recovery, whose draws no table lists."""
@@ -109,21 +125,36 @@ class Plan(Record):
     def keeps_draws(self, model: str) -> bool:
         return self.study.fitting.keep_draws and bool(self.models[model].free)
 
+    def need(self, model: str) -> Need:
+        return "with-draws" if self.keeps_draws(model) else "fit"
+
     def posterior_models(self, winner: str | None) -> list[str]:
         asked = self.study.fitting.posterior
         named = asked if isinstance(asked, list) else []
         return [model for model in self.models if asked == "all" or model in (winner, *named)]
 
-    def id_of(self, key: str) -> str:
-        return self.identities[key][0] if self.identities else key
+    def identity(self, key: str) -> tuple[str, str]:
+        """The id and the condition, which may be empty."""
+        return self.identities.get(key, (key, ""))
 
-    def key(self, stage: Stage, who: str, model: str) -> str:
+    def id_of(self, key: str) -> str:
+        return self.identity(key)[0]
+
+    def key(self, stage: Stage | Literal["peaks"], who: str, model: str) -> str:
         """Holds no name, so that renaming or reordering refits nothing."""
         return self.key_of(stage, self.participants[who], model)
 
-    def key_of(self, stage: Stage, person: Person, model: str) -> str:
+    def key_of(self, stage: Stage | Literal["peaks"], person: Person, model: str) -> str:
         further = [person.columns[key] for key in columns_seen(self.models[model])]
         return digest([stage, person.digest, self.model_digests[model], *further])
+
+    def pool(self, people: Mapping[str, Person], model: str) -> tuple[str, list[str]]:
+        """A pooled fit's key, and the order of its people. Neither depends on their names."""
+        keys = {who: self.key_of("peaks", person, model) for who, person in people.items()}
+        return digest(["pooled", sorted(keys.values())]), sorted(keys, key=keys.__getitem__)
+
+    def population(self, condition: str) -> dict[str, Person]:
+        return {who: self.participants[who] for who in self.populations[condition]}
 
 
 def model_digest(model: SubModel, study: StudyFile) -> str:

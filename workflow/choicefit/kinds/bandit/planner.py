@@ -56,8 +56,12 @@ class BanditPlanner(Planner):
                     "{means: [0.3, 0.7], noise: bernoulli}. See docs/simulating.md."
                 )
         requested = {part for part in _ON_REQUEST if part in targets}
+        if self.file.data and set(targets) == {"pooled"}:
+            if not self.workload.plan.populations:
+                raise StudyError(f"{self.file.pooling_needs}. Run the whole study.")
+            return {"pooled"}
         if self.file.data:
-            return {"all", *requested}
+            return {"all", "pooled", *requested}
         if set(targets) != {"recovery"}:
             raise StudyError("the study has no data to fit. Add data, or run the target recovery.")
         return {"recovery"}
@@ -77,18 +81,25 @@ class BanditPlanner(Planner):
         ready = names(jobs)
         if self._by_own_learner:
             ready = step("trying:try_learners", ready)
+        if set(parts) == {"pooled"}:
+            step("comparing:take_first_look", fits("pooled", fits("peaks", ready)))
+            return jobs
         compared = ready
         if "all" in parts:
-            compared = step("tabulating:compare_models", fits("tempered", ready))
-            estimated = step("tabulating:estimate_parameters", fits("posterior", compared))
+            compared = step("comparing:compare_models", fits("pooled", fits("tempered", ready)))
+            estimated = step("estimating:estimate_parameters", fits("posterior", compared))
             if self.file.task.payoffs:
                 step("playing:play_demonstrator", estimated)
                 step("playing:check_predictions", estimated)
         if "sensitivity" in parts:
-            step("tabulating:compare_priors", [*compared, *fits("sensitivity", ready)])
+            refitted = fits("pooled_sensitivity", fits("sensitivity", ready))
+            step("comparing:compare_priors", list(dict.fromkeys([*compared, *refitted])))
         if "recovery" in parts:
             truths_known = compared if self.file.recovery_source == "fitted" else ready
-            step("recovery:tabulate_recovery", fits("recovery", truths_known))
+            step(
+                "recovery:tabulate_recovery",
+                fits("pooled_recovery", fits("recovery", truths_known)),
+            )
         step("reporting:write_report", [job.name for job in jobs if not job.fits])
         return jobs
 
@@ -97,13 +108,17 @@ class BanditPlanner(Planner):
         times = [time_for(kind, self.workload, machine.workers) for kind in requested]
         return "\n".join([what_was_read(self.workload), *times])
 
-    def write_inputs(self, work: Work) -> None:
+    def write_inputs(self, work: Work, parts: Collection[str]) -> None:
         plan = self.workload.plan
         save_dataset(self.workload.dataset, work)
-        if self.file.data:
-            for model in plan.models:
-                keys = [plan.key("tempered", who, model) for who in plan.participants]
-                work.note_stored(keys, plan.keeps_draws(model))
+        for model in plan.models if self.file.data else ():
+            people, need = plan.participants, plan.need(model)
+            work.note_stored([plan.key("peaks", who, model) for who in people], "cache")
+            tempered = [plan.key("tempered", who, model) for who in people]
+            work.note_stored(tempered, need if "all" in parts else "cache")
+            work.note_stored(
+                [plan.pool(plan.population(each), model)[0] for each in plan.populations], need
+            )
 
     @property
     def _by_own_learner(self) -> dict[str, SubModel]:

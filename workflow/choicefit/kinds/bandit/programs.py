@@ -53,7 +53,7 @@ def program(name: str = DELTA_RULE, written: Learner | None = None) -> Program:
         "AFTER_LEARNING": "",
     }
     playing = {
-        "BEFORE_CHOICE": "tally[i] = counts_after(earlier[i], tally, chosen, count_offset);",
+        "BEFORE_CHOICE": source_text("bandit/count"),
         "ON_CHOICE": source_text("bandit/play_choice"),
         "AFTER_LEARNING": parts["LEARNER/report"],
     }

@@ -12,7 +12,12 @@ from choicefit.kinds.bandit.cost import Size, effort_factor
 from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.trials.dataset import Dataset
 
-BatchKind = Literal["tempered", "posterior", "sensitivity", "recovery"]
+BatchKind = Literal[
+    "peaks", "tempered", "pooled", "posterior",
+    "sensitivity", "pooled_sensitivity", "recovery", "pooled_recovery",
+]  # fmt: skip
+_SEARCH_SHARE, _POOLING_SHARE = 0.15, 0.25  # of the time of a person's tempered fit
+_POOLED_PEOPLE_A_MEGABYTE = 8
 Item = tuple[Any, ...]
 
 
@@ -24,6 +29,17 @@ class Workload:
     dataset: Dataset
 
     @cached_property
+    def peaks(self) -> dict[Item, float]:
+        """The searches that missing pooled fits need, where no tempered fit will make them."""
+        plan, populations = self.plan, self.plan.populations
+        return {
+            (who, model): _SEARCH_SHARE * self._seconds(who, model)
+            for condition, model in self.pooled
+            for who in populations[condition]
+            if plan.models[model].free and not STORE.is_finished(plan.key("peaks", who, model))
+        }
+
+    @cached_property
     def tempered(self) -> dict[Item, float]:
         """Each missing fit, by participant and model."""
         plan = self.plan
@@ -32,6 +48,18 @@ class Workload:
             for who in self._fitted
             for model in plan.models
             if not STORE.is_finished(plan.key("tempered", who, model), plan.keeps_draws(model))
+        }
+
+    @cached_property
+    def pooled(self) -> dict[Item, float]:
+        """Each missing fit, by condition and model."""
+        plan = self.plan
+        return {
+            (condition, model): seconds
+            for (condition, model), seconds in self._every_pooled.items()
+            if not STORE.is_finished(
+                plan.pool(plan.population(condition), model)[0], plan.keeps_draws(model)
+            )
         }
 
     @cached_property
@@ -46,22 +74,35 @@ class Workload:
         """By participant, model and how the priors are scaled."""
         return {
             (who, model, priors): self._seconds(who, model)
-            for priors in self.plan.prior_factors
+            for priors in self.plan.by_scaled_priors
             for who in self._fitted
             for model in self.plan.models
         }
 
     @cached_property
+    def pooled_sensitivity(self) -> dict[Item, float]:
+        return {
+            (*item, priors): seconds
+            for priors in self.plan.by_scaled_priors
+            for item, seconds in self._every_pooled.items()
+        }
+
+    @cached_property
     def recovery(self) -> dict[Item, float]:
         """By the model that makes a simulated person, and their number."""
-        models, sample = self.plan.recovered_models, list(self.plan.participants)[:100]
-        each = {
-            name: statistics.fmean(self._seconds(who, name) for who in sample) for name in models
-        }
+        each = self._typical_seconds
         return {
             (name, number): sum(each.values()) + each[name]
             for number in range(self.plan.study.recovery.people)
-            for name in models
+            for name in each
+        }
+
+    @cached_property
+    def pooled_recovery(self) -> dict[Item, float]:
+        """By the model that makes the simulated people, and the model fitted."""
+        each, people = self._typical_seconds, self.plan.study.recovery.people
+        return {
+            (true, name): _POOLING_SHARE * people * each[name] for true in each for name in each
         }
 
     def seconds(self, kind: BatchKind) -> Mapping[Item, float]:
@@ -74,10 +115,13 @@ class Workload:
     def batches(self, kind: BatchKind, machine: Machine, needs: list[str]) -> list[Job]:
         seconds, per_item = self.seconds(kind), self._fits_per_item(kind)
         megabytes = max(size.megabytes for size in self._sizes.values())
+        if kind.startswith("pooled"):
+            people = max(len(self.plan.participants), self.plan.study.recovery.people)
+            megabytes += people // _POOLED_PEOPLE_A_MEGABYTE
         return [
             Job(
                 f"{kind}-{number}",
-                f"choicefit.kinds.bandit.jobs.fitting:fit_{kind}_batch",
+                f"choicefit.kinds.bandit.jobs.batches:fit_{kind}",
                 needs,
                 arguments=[items],
                 fits=per_item * len(items),
@@ -90,6 +134,23 @@ class Workload:
     def _fits_per_item(self, kind: BatchKind) -> int:
         """A person's posterior fits count as one, as their number depends on the winner."""
         return len(self.plan.recovered_models) + 1 if kind == "recovery" else 1
+
+    @cached_property
+    def _every_pooled(self) -> dict[Item, float]:
+        return {
+            (condition, model): _POOLING_SHARE * sum(self._seconds(who, model) for who in people)
+            for condition, people in self.plan.populations.items()
+            for model in self.plan.models
+        }
+
+    @cached_property
+    def _typical_seconds(self) -> dict[str, float]:
+        """Of one fit of each model in recovery."""
+        sample = list(self.plan.participants)[:100]
+        return {
+            name: statistics.fmean(self._seconds(who, name) for who in sample)
+            for name in self.plan.recovered_models
+        }
 
     @property
     def _fitted(self) -> list[str]:

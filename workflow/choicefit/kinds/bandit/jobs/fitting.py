@@ -1,100 +1,135 @@
-"""The jobs that fit a batch. Each fit is stored as soon as it is done."""
+"""Make a fit unless it is stored, and store it as soon as it is done.
 
-from collections.abc import Iterator
+The numerics are slow to import, so a batch whose fits are all stored never does.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from choicefit.fitting.records import Checks, Fit
+from choicefit.errors import ChoicefitError
+from choicefit.fitting.records import Checks, Fit, StoredLandscape
 from choicefit.fitting.store import STORE
 from choicefit.jobs.work import Work
-from choicefit.kinds.bandit.inputs import Inputs
 from choicefit.kinds.bandit.plan import KINDS, Person, Plan, Stage
 from choicefit.kinds.bandit.programs import located, program_of
 from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.pooling.records import PooledFit
 from choicefit.stan.run import StanError
 from choicefit.versions import check_unchanged
 
 if TYPE_CHECKING:
     from choicefit.fitting.chains import Chains
+    from choicefit.fitting.peaks import Landscape
+    from choicefit.pooling.fit import Draws
 
 
-def fit_tempered_batch(work: Work, items: list[tuple[str, str]]) -> None:
-    inputs = Inputs(work)
-    for who, model in _counted(work, items):
-        _ensure_stored(work, inputs.plan, "tempered", inputs.trials(who), model, who)
+class FitError(Exception):
+    """Numerical trouble with one fit, which must not stop the others."""
 
 
-def fit_posterior_batch(work: Work, items: list[tuple[str]]) -> None:
-    inputs = Inputs(work)
-    for (who,) in _counted(work, items):
-        for model in inputs.posterior_models:
-            _ensure_stored(work, inputs.plan, "posterior", inputs.trials(who), model, who)
+@dataclass(frozen=True)
+class Fitter:
+    work: Work
+    plan: Plan
 
+    def landscape(self, trials: Trials, name: str) -> "Landscape":
+        from choicefit.fitting.fit import search
+        from choicefit.fitting.peaks import Landscape
 
-def fit_sensitivity_batch(work: Work, items: list[tuple[str, str, str]]) -> None:
-    inputs = Inputs(work)
-    plan = inputs.plan.without_draws()
-    plans = {name: plan.with_scaled_priors(factor) for name, factor in plan.prior_factors.items()}
-    for who, model, priors in _counted(work, items):
-        _ensure_stored(work, plans[priors], "tempered", inputs.trials(who), model, who)
+        key, model = self.plan.key_of("peaks", Person.of(trials), name), self.plan.models[name]
+        self.work.note_stored([key], "cache")
+        if (stored := STORE.read(key, StoredLandscape)) is None:
+            with self._attempt(name) as program:
+                stored = search(program, trials, model, int(key, 16)).stored
+            STORE.write(key, stored)
+        return Landscape.of(stored)
 
+    def fit(self, stage: Stage, trials: Trials, name: str, who: str) -> None:
+        key = self.plan.key_of(stage, Person.of(trials), name)
+        if self._is_stored(key, name):
+            self.work.note_stored([self.plan.key_of("peaks", Person.of(trials), name)], "cache")
+            return
+        try:
+            fit, peaks = self._fitted(stage, trials, name, seed=int(key, 16))
+        except FitError as error:
+            fit, peaks = KINDS[stage](checks=Checks(status="failed", reason=str(error))), []
+        files = None
+        if self.plan.keeps_draws(name):
+            from choicefit.fitting.draws import chains_as_netcdf
 
-def fit_recovery_batch(work: Work, items: list[tuple[str, int]]) -> None:
-    from choicefit.kinds.bandit.jobs.recovery import pools  # brings pandas
+            files = [chains_as_netcdf(chains, self.plan.models[name]) for chains in peaks]
+        # A fit that an error ended has no peaks. It is tried again, as the machine may be at fault.
+        STORE.write(key, fit, files, is_final=bool(fit.checks.peak_masses))
+        print(f"{stage} fit of {who!r} under {name!r}: {fit.checks.status}. {fit.checks.reason}")
 
-    inputs = Inputs(work)
-    plan, pool_of = inputs.plan.without_draws(), pools(inputs)
-    for true_model, number in _counted(work, items, fits_each=len(pool_of) + 1):
-        _, trials = pool_of[true_model].person(number)
-        who = f"simulated{number + 1} of {true_model}"
-        for model in pool_of:
-            _ensure_stored(work, plan, "tempered", trials, model, who)
-        _ensure_stored(work, plan, "posterior", trials, true_model, who)
+    def pool(self, people: Mapping[str, Trials], name: str) -> None:
+        key, order = self.plan.pool({who: Person.of(each) for who, each in people.items()}, name)
+        if self._is_stored(key, name):
+            return
+        try:
+            fit, draws = self._pooled({who: people[who] for who in order}, name, int(key, 16))
+            is_final = True
+        except FitError as error:
+            fit, draws, is_final = PooledFit.failure(str(error), len(people)), [], False
+        files = None
+        if self.plan.keeps_draws(name):
+            from choicefit.fitting.draws import as_netcdf
 
+            files = (as_netcdf(posterior={n: v[None] for n, v in own.items()}) for own in draws)
+        STORE.write(key, fit, files, is_final=is_final)
+        print(f"pooled fit of {name!r}: {fit.group.status}. {fit.group.reason}")
 
-def _counted[Item](work: Work, items: list[Item], fits_each: int = 1) -> Iterator[Item]:
-    work.count_fits(0)  # starts the clock
-    for item in items:
-        yield item
-        work.count_fits(fits_each)
+    def _is_stored(self, key: str, name: str) -> bool:
+        self.work.note_stored([key], self.plan.need(name))
+        return STORE.is_finished(key, self.plan.keeps_draws(name))
 
+    def _fitted(
+        self, stage: Stage, trials: Trials, name: str, seed: int
+    ) -> "tuple[Fit, list[Chains]]":
+        from choicefit.fitting.fit import fit_posterior, fit_tempered
+        from choicefit.kinds.bandit.exact import fit_exact
 
-def _ensure_stored(
-    work: Work, plan: Plan, stage: Stage, trials: Trials, name: str, who: str
-) -> None:
-    key, keeps_draws = plan.key_of(stage, Person.of(trials), name), plan.keeps_draws(name)
-    work.note_stored([key], keeps_draws)
-    if STORE.is_finished(key, keeps_draws):
-        return
-    check_unchanged(plan.versions)
-    fit, peaks = _fitted(plan, stage, trials, name, seed=int(key, 16))
-    draws = None
-    if keeps_draws:
-        from choicefit.fitting.draws import as_netcdf
+        model, effort = self.plan.models[name], self.plan.study.fitting.effort
+        method = fit_tempered if stage == "tempered" else fit_posterior
+        with self._attempt(name) as program:
+            if not model.free:
+                return fit_exact(trials, model, KINDS[stage]), []
+            return method(program, trials, model, effort, seed, self.landscape(trials, name))
 
-        draws = [as_netcdf(chains, plan.models[name]) for chains in peaks]
-    # A fit that an error ended has no peaks. It is tried again, in case the machine was at fault.
-    STORE.write(key, fit, draws, is_final=bool(fit.checks.peak_masses))
-    print(f"{stage} fit of {who!r} under {name!r}: {fit.checks.status}. {fit.checks.reason}")
+    def _pooled(
+        self, people: Mapping[str, Trials], name: str, seed: int
+    ) -> "tuple[PooledFit, list[Draws]]":
+        from choicefit.fitting.density import Density
+        from choicefit.kinds.bandit.exact import pool_exact
+        from choicefit.pooling.fit import fit_pooled
 
+        plan, model, likelihoods = self.plan, self.plan.models[name], []
+        with self._attempt(name) as program:
+            if not model.free:
+                return pool_exact(people.values(), model), []
+            for who, trials in people.items():
+                try:
+                    peaks = self.landscape(trials, name).posterior
+                except FitError as error:
+                    raise FitError(f"the search for the peaks of {who} was {error}") from None
+                likelihoods.append((Density(program, trials, model), peaks))
+            values_each = [len(model.values_of(each)) for each in model.freed]
+            effort, keeps_draws = plan.study.fitting.effort, plan.keeps_draws(name)
+            return fit_pooled(likelihoods, model.priors, values_each, effort, seed, keeps_draws)
 
-def _fitted(
-    plan: Plan, stage: Stage, trials: Trials, name: str, seed: int
-) -> "tuple[Fit, list[Chains]]":
-    from choicefit.fitting.fit import fit_posterior, fit_tempered  # slow to import
-    from choicefit.kinds.bandit.exact import fit_exact  # slow to import
-
-    model = plan.models[name]
-    program = program_of(model).compiled()
-    method = fit_tempered if stage == "tempered" else fit_posterior
-    try:
-        if not model.free:
-            return fit_exact(trials, model, KINDS[stage]), []
-        return method(program, trials, model, plan.study.fitting.effort, seed=seed)
-    except (OSError, MemoryError):
-        raise
-    except Exception as error:  # one person's numerical trouble must not stop the others
-        words = str(error)
-        if isinstance(error, StanError):
-            words = located(words, model)
-        reason = f"ended by an error ({type(error).__name__}: {words})"
-        return KINDS[stage](checks=Checks(status="failed", reason=reason)), []
+    @contextmanager
+    def _attempt(self, name: str) -> Iterator[Path]:
+        """Gives the model's program."""
+        check_unchanged(self.plan.versions)
+        model = self.plan.models[name]
+        program = program_of(model).compiled()
+        try:
+            yield program
+        except (OSError, MemoryError, ChoicefitError, FitError):
+            raise
+        except Exception as error:
+            words = located(str(error), model) if isinstance(error, StanError) else error
+            raise FitError(f"ended by an error ({type(error).__name__}: {words})") from None

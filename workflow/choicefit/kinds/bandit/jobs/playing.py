@@ -11,7 +11,12 @@ from choicefit.files import write_whole
 from choicefit.fitting.records import PosteriorFit
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
-from choicefit.kinds.bandit.jobs.stored import counted_people, save_tables, stored_fit
+from choicefit.kinds.bandit.jobs.stored import (
+    counted_people,
+    save_tables,
+    stored_fit,
+    trusted_pooled_people,
+)
 from choicefit.kinds.bandit.simulation import demonstrator
 from choicefit.kinds.bandit.simulation.behaviour import mean_reward
 from choicefit.kinds.bandit.simulation.design import Design
@@ -64,9 +69,7 @@ def _demonstrator_tables(
     groups = {group: demonstrator.Group.of(own, high_above) for group, own in parts.items()}
     blocks = inputs.layout.blocks.tolist()
     trials = (
-        demonstrator.trials_table(
-            ids, played, blocks, plan.labels, plan.identities.get(key, ("", ""))[1]
-        )
+        demonstrator.trials_table(ids, played, blocks, plan.labels, plan.identity(key)[1])
         for key, ids, played in agents
     )
     return {
@@ -84,9 +87,15 @@ def check_predictions(work: Work) -> None:
     plan = inputs.plan
     tables = dict.fromkeys(_PREDICTIVE_TABLES, pd.DataFrame())
     if winner := results.winner:
-        keys = {who: plan.key("posterior", who, winner) for who in counted_people(results, plan)}
-        fits = {who: stored_fit(key, PosteriorFit) for who, key in keys.items()}
-        if usable := [who for who, fit in fits.items() if fit.checks.status != "failed"]:
-            people = ((who, design_of(inputs, who), fits[who].draws) for who in usable)
+        pooled, draws = trusted_pooled_people(plan, winner), {}
+        for who in counted_people(results, plan):
+            if who in pooled:
+                draws[who] = pooled[who].draws
+            elif (
+                own := stored_fit(plan.key("posterior", who, winner), PosteriorFit)
+            ).checks.status != "failed":
+                draws[who] = own.draws
+        if draws:
+            people = ((who, design_of(inputs, who), each) for who, each in draws.items())
             tables = predictive_tables(plan.models[winner], people, plan.study.seed)
     save_tables(inputs, tables)

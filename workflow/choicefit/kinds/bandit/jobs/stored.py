@@ -1,21 +1,22 @@
 """What the jobs that write tables start from, and how they end."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
 from choicefit.errors import ChoicefitError
-from choicefit.fitting.records import Fit, TemperedFit
+from choicefit.fitting.records import Fit, Record
 from choicefit.fitting.store import STORE
 from choicefit.kinds.bandit.inputs import Inputs
-from choicefit.kinds.bandit.plan import Plan, Stage
-from choicefit.kinds.bandit.tables.comparison import Comparison, compare
+from choicefit.kinds.bandit.plan import Person, Plan, Stage
 from choicefit.kinds.bandit.tables.conditions import with_conditions
+from choicefit.kinds.bandit.tables.pooled import NamedFit
+from choicefit.pooling.records import PooledFit, PooledPerson
 from choicefit.results import Results
 from choicefit.tables import write_tables
 
 
-def stored_fit[Kind: Fit](key: str, kind: type[Kind]) -> Kind:
+def stored_fit[Kind: Record](key: str, kind: type[Kind]) -> Kind:
     if (fit := STORE.read(key, kind)) is None:
         raise ChoicefitError("a fit has gone from the store. Run the study again.")
     return fit
@@ -31,14 +32,26 @@ def stored_fits[Kind: Fit](
     }
 
 
-def comparison_of(plan: Plan) -> Comparison:
-    people = pd.DataFrame(
-        [[plan.id_of(who), each.n_trials, each.chance] for who, each in plan.participants.items()],
-        list(plan.participants),
-        ["id", "n_trials", "chance"],
-    )
-    fits = stored_fits(plan, "tempered", TemperedFit, list(plan.models))
-    return compare(plan.study, plan.models, people, plan.excluded, fits)
+def stored_pool(
+    plan: Plan, people: Mapping[str, Person], model: str, condition: str = ""
+) -> NamedFit:
+    key, order = plan.pool(people, model)
+    return NamedFit(stored_fit(key, PooledFit), model, plan.models[model].free, order, condition)
+
+
+def pooled_fits(plan: Plan, models: Iterable[str]) -> Iterator[NamedFit]:
+    for model in models:
+        for condition in plan.populations:
+            yield stored_pool(plan, plan.population(condition), model, condition)
+
+
+def trusted_pooled_people(plan: Plan, model: str) -> dict[str, PooledPerson]:
+    return {
+        who: person
+        for each in pooled_fits(plan, [model])
+        for who, person in zip(each.people, each.fit.people, strict=True)
+        if person.status != "failed"
+    }
 
 
 def counted_people(results: Results, plan: Plan) -> list[str]:

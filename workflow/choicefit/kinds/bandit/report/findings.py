@@ -6,50 +6,94 @@ from choicefit.comparison.fits import FAR_FROM_EVIDENCE
 from choicefit.kinds.bandit.report.grids import who
 from choicefit.kinds.bandit.simulation.behaviour import MEASURES
 from choicefit.kinds.bandit.study.schema import StudyFile
-from choicefit.kinds.bandit.tables.caveats import CRITERION_NAMES
+from choicefit.kinds.bandit.tables.caveats import favourites, favours
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
+from choicefit.pooling.records import GROUP_FAILED
 from choicefit.results import Results
 from choicefit.words import counted, listed
 
 _MANY = 0.2  # of people outside their own 95% interval
+_TROUBLES_SHOWN = 12
 
 
-def answer(results: Results, criterion: str) -> str:
+def ranked_by(results: Results) -> str:
+    return str(results["model_comparison"]["ranked_by"].iloc[0])
+
+
+def contradiction(results: Results) -> str:
+    """Where WBIC or the evidence ranks, and both other criteria name another winner."""
+    others = favourites(results["model_comparison"])
+    key = ranked_by(results)
+    own = others.pop(key, None)
+    if key == "held_out" or len(others) < 2 or own in others.values():
+        return ""
+    return f"Both other criteria contradict {CRITERIA[key].name}: {favours(others)}."
+
+
+def simplest(results: Results) -> str:
+    """Where the winner is not the model with the lowest sum."""
+    table, key = results["model_comparison"].set_index("model"), ranked_by(results)
+    gaps, nats = table[f"delta_{key}"], CRITERIA[key].simpler_wins_within
+    if not results.winner or not nats or not gaps[results.winner]:
+        return ""
+    return (
+        f"{gaps.idxmin()} has the lowest sum, by {gaps[results.winner]:.1f} nats, but "
+        f"{results.winner} is the best of the simplest models within {nats:g} nats of it."
+    )
+
+
+def answer(results: Results) -> str:
     table = results["model_comparison"].sort_values("rank", kind="stable")
     if not results.winner:
         return "No model is named the winner."
     best, people = table.iloc[0], counted(table["n_participants"].iloc[0], "participant")
     if len(table) == 1:
         return f"{best['model']} was fitted to {people}."
-    second, gap = table.iloc[1], f"delta_{criterion}"
-    error = "" if pd.isna(second[f"{gap}_se"]) else f" (standard error {second[f'{gap}_se']:.1f})"
-    text = (
-        f"For {people}, {best['model']} wins by {CRITERION_NAMES[criterion]}, "
-        f"{second[gap]:.1f} nats ahead of the next, {second['model']}{error}."
-    )
-    if pd.isna(best["pxp"]):
-        return text
-    return (
-        f"{text} It wins in {best['win_share']:.0%} of resamples of the people, and the "
-        f"probability that it is the commonest model among them is {best['pxp']:.2f}."
-    )
+    key, second = ranked_by(results), table.iloc[1]
+    gap, criterion = f"delta_{key}", CRITERIA[key]
+    text = f"For {people}, {best['model']} wins by {criterion.name}"
+    if reason := simplest(results):
+        text += f". {reason}"
+    else:
+        error = "" if pd.isna(se := second[f"{gap}_se"]) else f" (standard error {se:.1f})"
+        text += f", {second[gap]:.1f} nats ahead of the next, {second['model']}{error}."
+    if against := contradiction(results):
+        return f"{against} {text}"
+    if pd.notna(best["pxp"]):
+        text += (
+            f" It wins in {best['win_share']:.0%} of resamples of the people, and the "
+            f"probability that it is the commonest model among them is {best['pxp']:.2f}."
+        )
+    return text
 
 
 def doubts(results: Results) -> list[str]:
-    """What undermines the answer."""
-    people, fits = results["participants"], results["fits"]
-    found = list(results["caveats"]["caveat"])
+    """What undermines the answer, and always which model WBIC favours."""
+    people, found = results["participants"], list(results["caveats"]["caveat"])
+    winners = favourites(results["model_comparison"])
+    if (
+        len(results["model_comparison"]) > 1
+        and len(winners) > 1
+        and len(set(winners.values())) == 1
+    ):
+        found.insert(0, f"The criteria agree: {favours(winners)}.")
     if len(guessers := people[~people["better_than_chance"].astype(bool)]):
         found.append(
             f"No model beats chance for {guessers['participant'].nunique():,} of the people: "
             f"{listed(list(who(guessers)))}."
         )
+    if results.has("excluded"):
+        found.append(f"Left out: {listed(list(who(results['excluded'])))}. See excluded.csv.")
+    return [*found, *_doubts_from_chains(results)] if "fits" in results else found
+
+
+def _doubts_from_chains(results: Results) -> list[str]:
+    fits, found = results["fits"], []
     if len(far := fits[fits["wbic_far_from_evidence"]]):
         found.append(
             f"WBIC is over {FAR_FROM_EVIDENCE} away from minus the log evidence in "
             f"{counted(len(far), 'fit')}, of {listed(list(who(far).unique()))}."
         )
-    if results.has("excluded"):
-        found.append(f"Left out: {listed(list(who(results['excluded'])))}. See excluded.csv.")
     estimates = results["estimates"]
     decided = estimates[
         estimates["prior_decides"].astype(bool) & (estimates["model"] == results.winner)
@@ -72,6 +116,16 @@ def doubts(results: Results) -> list[str]:
     return found
 
 
+def group_caption(results: Results) -> str:
+    """Empty where the winner has no pooled estimates."""
+    if results.rows("pooled_group", model=results.winner)["median"].isna().all():
+        return ""
+    return (
+        f"The group under {results.winner}, in model units. An sd is on the logit scale for a "
+        "parameter with two bounds, and on the log scale for one with a single bound."
+    )
+
+
 def troubles(results: Results) -> pd.DataFrame:
     """The fits that are not ok, worst first."""
     parts = {"WBIC": results["fits"], "intervals": results["posterior_checks"]}
@@ -86,6 +140,26 @@ def convergence(results: Results) -> str:
     if n_troubles:
         return f"Convergence: {n_troubles:,} of {total} are marginal or failed."
     return f"Convergence: all {total} are ok ({n_intervals:,} of them for intervals)."
+
+
+def pooling(results: Results) -> tuple[str, list[str]]:
+    """How the pooled fits fared, and each group or person whose weights were not ok."""
+    groups = results["pooled_group"]
+    groups = groups.drop_duplicates(groups.columns.intersection(["condition", "model"]).tolist())
+    where = " in " + groups["condition"] if "condition" in groups else ""
+    groups = groups.assign(who="the group" + where).query("status != 'ok'")
+    people = results["pooled_scores"].assign(who=who)
+    people = people[(people["status"] != "ok") & (people["note"] != GROUP_FAILED)]
+    table = pd.concat([groups, people.sort_values("status", kind="stable")])
+    lines = [f"{row.status}: {row.who} under {row.model}: {row.note}" for row in table.itertuples()]
+    if not lines:
+        return "Pooled fits: the weights of the group and of every person are ok.", []
+    return "Pooled fits: some weights are thin. Raise fitting.retries to draw more points.", lines
+
+
+def first_few(lines: list[str], tables: str) -> list[str]:
+    hidden = len(lines) - _TROUBLES_SHOWN
+    return [*lines[:_TROUBLES_SHOWN], f"{hidden:,} more: see {tables}"] if hidden > 0 else lines
 
 
 def sensitivity(results: Results, study: StudyFile) -> str:
@@ -135,16 +209,14 @@ def predictive(results: Results) -> str:
     checks = results["predictive_checks"]
     if missed := [MEASURES[name] for name in checks["measure"][checks["outside"]]]:
         return (
-            "Simulated from their own posteriors, the people as a group are mispredicted in: "
+            "Simulated from their posteriors, the people as a group are mispredicted in: "
             f"{', '.join(missed)}."
         )
-    return (
-        "Simulated from their own posteriors, the people as a group are predicted in each measure."
-    )
+    return "Simulated from their posteriors, the people as a group are predicted in each measure."
 
 
 def recovery(results: Results, study: StudyFile) -> str:
-    source = {"fitted": "people's MAPs", "priors": "the priors"}[study.recovery_source]
+    source = {"fitted": "people's estimates", "priors": "the priors"}[study.recovery_source]
     table = results["recovery_models"]
     text = (
         f"Recovery, on {study.recovery.people:,} SIMULATED people a model, with true values from "

@@ -1,23 +1,17 @@
-"""Figures of the comparison, the estimates and the chains."""
-
-import math
+"""Figures of the comparison and of the chains."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from scipy import special
 
-from choicefit.fitting.scale import quantiles
 from choicefit.kinds.bandit.report.grids import who
-from choicefit.kinds.bandit.study.submodel import SubModel, parameter_of
-from choicefit.kinds.bandit.tables.caveats import CRITERION_NAMES
-from choicefit.kinds.bandit.tables.comparison import SCORE_COLUMNS
+from choicefit.kinds.bandit.tables.caveats import favourites
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.report.style import (
     BLUE,
     COLOURS,
     MARKERS,
-    ORANGE,
-    label_powers_of_ten,
     panels,
     short,
 )
@@ -34,10 +28,14 @@ def _leading(results: Results) -> pd.DataFrame:
 
 def differences(results: Results) -> Figure:
     table = _leading(results)
-    figure, (axes,) = panels(1, height=1.1 + 0.24 * len(table))
+    figure, (axes,) = panels(1, height=1.1 + 0.3 * len(table))
     reach = special.stdtrit(max(table["n_participants"].iloc[0] - 1, 1), 0.975)
-    for at, (criterion, name) in enumerate(CRITERION_NAMES.items()):
-        gap, place = f"delta_{criterion}", np.arange(len(table)) + 0.3 * at - 0.15
+    for at, key in enumerate(favourites(table)):
+        gap, place, name = (
+            f"delta_{key}",
+            np.arange(len(table)) + 0.25 * (at - 1),
+            CRITERIA[key].name,
+        )
         style = {"fmt": MARKERS[at], "color": COLOURS[at], "markersize": 4, "label": f"by {name}"}
         axes.errorbar(table[gap], place, xerr=reach * table[f"{gap}_se"].fillna(0), **style)
     axes.axvline(0, color="black", linewidth=0.6)
@@ -48,9 +46,11 @@ def differences(results: Results) -> Figure:
     return figure
 
 
-def people_by_models(results: Results, criterion: str) -> Figure:
-    table, fits = _leading(results), results["fits"]
-    scores = fits.assign(who=who(fits)).pivot_table(SCORE_COLUMNS[criterion], "who", "model")
+def people_by_models(results: Results) -> Figure:
+    table = _leading(results)
+    column = CRITERIA[table["ranked_by"].iloc[0]].column
+    fits = results["fits" if column in results["fits"] else "pooled_scores"]
+    scores = fits.assign(who=who(fits)).pivot_table(column, "who", "model")
     scores = scores.loc[who(results["participants"])]
     behind = scores.sub(scores.min(axis=1), axis=0)[table["model"]]
     behind = behind.iloc[np.lexsort((behind.iloc[:, 0], behind.to_numpy().argmin(axis=1)))]
@@ -77,32 +77,6 @@ def people_by_models(results: Results, criterion: str) -> Figure:
     heat.set(xlabel="participants, grouped by their best model", ylabel="model")
     bars.barh(range(len(table)), table["expected_frequency"].fillna(0), color=BLUE)
     bars.set(xlabel="expected frequency", xlim=(0, 1))
-    return figure
-
-
-def estimates(results: Results, name: str, model: SubModel) -> Figure:
-    table = results.rows("estimates", model=name)
-    table = table[who(table).isin(who(results["participants"]))]
-    figure, all_axes = panels(len(model.free), columns=5 if len(model.free) < 6 else 4, height=2.3)
-    levels = np.linspace(0.005, 0.995, 200)
-    for axes, (parameter, prior) in zip(all_axes, model.priors.items(), strict=True):
-        medians = table["median"][table["parameter"] == parameter].dropna().to_numpy()
-        is_log = prior.support == (0, math.inf)
-        expected, medians = (
-            np.log10(np.maximum(each, 1e-300)) if is_log else each
-            for each in (quantiles(prior, levels), medians)
-        )
-        ends = min([expected[0], *medians]), max([expected[-1], *medians])
-        if len(medians):
-            axes.hist(medians, np.linspace(*ends, 31), density=True, color=BLUE, label="people")
-        density = np.diff(levels) / np.maximum(np.diff(expected), (ends[1] - ends[0]) / 2000)
-        axes.plot((expected[1:] + expected[:-1]) / 2, density, color=ORANGE, label="prior")
-        if is_log:
-            label_powers_of_ten(axes.xaxis, *ends)
-        has_unit = model.learner.by_name[parameter_of(parameter)].unit_power
-        axes.set(xlabel=f"{parameter} (model units)" if has_unit else parameter, yticks=[])
-    all_axes[0].set(ylabel="density")
-    figure.legend(*all_axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
 
 

@@ -14,17 +14,28 @@ def who(table: pd.DataFrame) -> pd.Series:
     return table["participant"] + (" (" + table["condition"] + ")").fillna("")
 
 
-def models(results: Results, criterion: str) -> Grid:
+def models(results: Results, shows_wins: bool) -> Grid:
     table = results["model_comparison"]
+    criterion = table["ranked_by"].iloc[0]
+    sums = {
+        "held out": "held_out_sum",
+        "sum of WBIC": "wbic_sum",
+        "-log evidence": "neg_log_evidence_sum",
+    }
+    if not shows_wins:
+        table = table.drop(columns="win_share")
     parameters = table.loc[:, :"n_participants"].select_dtypes(bool)
     return (
         grid(table, {"model": "model", "learner": "learner"})
         | {name: ["x" if is_free else "" for is_free in parameters[name]] for name in parameters}
+        | {
+            heading: cells(table[name], ".1f")
+            for heading, name in sums.items()
+            if table[name].notna().any()
+        }
         | grid(
             table,
             {
-                "sum of WBIC": "wbic_sum:.1f",
-                "-log evidence": "neg_log_evidence_sum:.1f",
                 "rank": "rank:.0f",
                 "behind by": f"delta_{criterion}:.1f",
                 "SE": f"delta_{criterion}_se:.1f",
@@ -43,6 +54,17 @@ def families(results: Results) -> Grid:
         "" if each else "(mixed with what else these models free)" for each in table["balanced"]
     ]
     return grid(table, columns | {"best for": "n_best:.0f", "pxp": "pxp:.2f"}) | {"": mixed}
+
+
+def group(results: Results) -> Grid:
+    """Under the winner."""
+    typical, sd = (
+        results.rows("pooled_group", model=results.winner, term=term) for term in ("typical", "sd")
+    )
+    columns = {"condition": "condition", "parameter": "parameter", "typical": "median:.3g"}
+    return grid(typical, columns | {"95% interval": "lower to upper:.3g"}) | grid(
+        sd, {"sd between people": "median:.3g", "its interval": "lower to upper:.3g"}
+    )
 
 
 def demonstrator(results: Results) -> Grid:
@@ -70,11 +92,11 @@ def condition_frequencies(results: Results) -> Grid:
     return grid(results["condition_frequencies"], columns)
 
 
-def sensitivity(results: Results, criterion: str) -> Grid:
+def sensitivity(results: Results) -> Grid:
     by_priors = results["prior_sensitivity"].groupby("priors", sort=False)
     shown = {"model": cells(results["model_comparison"]["model"])}
     for priors, own in by_priors:
-        shown |= grid(own, {f"{priors}: behind by": f"delta_{criterion}:.1f"})
+        shown |= grid(own, {f"{priors}: behind by": f"delta_{own['ranked_by'].iloc[0]}:.1f"})
     return shown
 
 
@@ -92,7 +114,12 @@ def recovered_parameters(results: Results) -> Grid:
     columns |= {"correlation": "correlation:.2f", "of ranks": "rank_correlation:.2f"}
     return grid(
         results["recovery_parameters"],
-        columns | {"bias": "bias:.3g", "95% coverage": "coverage:.0%"},
+        columns
+        | {
+            "bias": "bias:.3g",
+            "95% coverage": "coverage:.0%",
+            "pooled correlation": "pooled_correlation:.2f",
+        },
     )
 
 

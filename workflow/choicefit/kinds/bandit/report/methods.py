@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.study.learner import DELTA_RULE
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.report.credits import PAPER_REFERENCE, WBIC_REFERENCE, software
 from choicefit.results import Results
 from choicefit.words import counted, listed
@@ -111,7 +112,6 @@ def _by_parameter(
 
 def _fitting(plan: Plan, results: Results) -> str:
     study, effort = plan.study, plan.study.fitting
-    ranking = {"wbic": "WBIC", "evidence": "minus the log evidence"}[study.comparison.criterion]
     unit = "participant, in each condition," if plan.identities else "participant"
     left_out = "left out, wholly or in a condition" if plan.identities else "left out"
     text = (
@@ -125,17 +125,35 @@ def _fitting(plan: Plan, results: Results) -> str:
     )
     if not study.data:
         return text
-    statuses, n_people = (
-        results["fits"]["status"].value_counts(),
-        results["model_comparison"]["n_participants"].iloc[0],
+    statuses, first = results["fits"]["status"].value_counts(), results["model_comparison"].iloc[0]
+    n_people, criterion = first["n_participants"], CRITERIA[first["ranked_by"]]
+    simplest = (
+        f" The winner was the model with the fewest free parameters within {nats:g} nats of "
+        "the lowest sum."
+        if (nats := criterion.simpler_wins_within)
+        else ""
     )
     return (
         f"{text} Of {counted(statuses.sum(), 'fit')}, {statuses.get('marginal', 0):,} met only "
-        f"R-hat < 1.1 and {statuses.get('failed', 0):,} failed. Models were ranked by {ranking}, "
-        "summed over "
+        f"R-hat < 1.1 and {statuses.get('failed', 0):,} failed.{_pooling(plan, results)} "
+        f"Models were ranked by {criterion.name}, summed over "
         f"{counted(n_people, 'simulated participant' if study.is_simulated else 'participant')} "
         f"({results['excluded']['participant'].nunique():,} {left_out}), and by "
-        "random-effects model selection (Stephan et al. 2009; Rigoux et al. 2014)."
+        f"random-effects model selection (Stephan et al. 2009; Rigoux et al. 2014).{simplest}"
+    )
+
+
+def _pooling(plan: Plan, results: Results) -> str:
+    if not results.has("pooled_scores"):
+        return ""
+    each = " of each condition" if plan.identities else ""
+    return (
+        f" Each model was also fitted hierarchically to the participants{each}, by importance "
+        "sampling. On its unbounded scale (logit, log or its own), each parameter was normal over "
+        "people, independently. Its typical value had the stated prior, and the log of its sd was "
+        "normal(log(s / 2), 1), where s is half the distance between that prior's 16th and 84th "
+        "centiles. Held-out prediction scores a person by minus the log probability of their "
+        "choices, given everyone else's."
     )
 
 
@@ -153,9 +171,14 @@ def _simulation(plan: Plan, results: Results) -> str:
             f"margin of d = {study.demonstrator.margin:g}."
         )
     if results.has("predictive_checks"):
-        sentences.append("Each participant's task was simulated from 100 draws of their posterior.")
+        sentences.append(
+            "Each participant's task was simulated from 100 draws of their posterior: the "
+            "hierarchical one where that fit passed its checks, and otherwise their own."
+        )
     if results.has("recovery_models"):
-        source = {"fitted": "the participants' MAPs", "priors": "the priors"}[study.recovery_source]
+        source = {"fitted": "the participants' estimates", "priors": "the priors"}[
+            study.recovery_source
+        ]
         sentences.append(
             f"For recovery (Wilson & Collins 2019), {study.recovery.people:,} people were "
             f"simulated under each model, with parameters from {source}, and fitted in the same "

@@ -114,6 +114,7 @@ def _time(workload: Workload, cores: int) -> str:
     if workload.tempered:
         share = len(workload.tempered) / total
         seconds = sum(workload.tempered.values()) + share * sum(workload.posterior.values())
+        seconds += sum(workload.pooled.values())
         to_do = f"{len(workload.tempered):,} of {total:,} fits are still to do"
         lines.append(f"{to_do}: {_roughly(seconds, cores)}.")
     elif plan.study.data:
@@ -124,7 +125,8 @@ def _time(workload: Workload, cores: int) -> str:
 
 
 def time_for(kind: BatchKind, workload: Workload, cores: int) -> str:
-    length = _roughly(sum(workload.seconds(kind).values()), cores)
+    pooled = workload.pooled_recovery if kind == "recovery" else workload.pooled_sensitivity
+    length = _roughly(sum([*workload.seconds(kind).values(), *pooled.values()]), cores)
     return (
         f"The target {kind} makes {workload.fit_count(kind):,} fits: {length}, if none is stored."
     )

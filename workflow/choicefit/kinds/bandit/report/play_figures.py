@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from choicefit.kinds.bandit.simulation.behaviour import MEASURES
 from choicefit.kinds.bandit.study.schema import StudyFile
-from choicefit.kinds.bandit.tables.caveats import CRITERION_NAMES
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.report.style import BLUE, GREY, ORANGE, dots_and_box, panels, short
 from choicefit.results import Results
 
@@ -87,7 +87,7 @@ def confusion(results: Results, column: str) -> Figure:
     """`column` is "confusion" or "inversion"."""
     matrices = results["recovery_models"].groupby(["level", "criterion"], sort=False)
     models = list(results["recovery_models"]["winner"].unique())
-    figure, all_axes = panels(4, columns=2, height=2.4 + 0.16 * min(len(models), 14))
+    figure, all_axes = panels(len(matrices), columns=2, height=2.4 + 0.16 * min(len(models), 14))
     for axes, ((level, criterion), own) in zip(all_axes, matrices, strict=True):
         shares = own[column].to_numpy(float).reshape(len(models), -1)
         image = axes.imshow(shares, vmin=0, vmax=1, aspect="auto", cmap="Blues")
@@ -103,7 +103,7 @@ def confusion(results: Results, column: str) -> Figure:
         axes.set_yticks(*ticks)
         who = "one person" if level == "person" else f"a group of {own['group_size'].iloc[0]:,}"
         axes.set(
-            title=f"{who}, by {CRITERION_NAMES[criterion]}", xlabel="winner", ylabel="true model"
+            title=f"{who}, by {CRITERIA[criterion].name}", xlabel="winner", ylabel="true model"
         )
     meaning = {"confusion": "P(winner | true model)", "inversion": "P(true model | winner)"}[column]
     figure.colorbar(image, ax=all_axes, shrink=0.5, label=meaning)

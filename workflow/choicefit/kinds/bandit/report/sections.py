@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 
 from choicefit.kinds.bandit.plan import Plan
-from choicefit.kinds.bandit.report import findings, fit_figures, grids, play_figures
+from choicefit.kinds.bandit.report import (
+    estimate_figures,
+    findings,
+    fit_figures,
+    grids,
+    play_figures,
+)
 from choicefit.kinds.bandit.report.methods import methods
 from choicefit.report.document import Block, Chart, Report, Table
 from choicefit.report.grid import grid
@@ -40,7 +46,7 @@ def bandit_report(plan: Plan, results: Results) -> Report:
 
 
 def _answer(plan: Plan, results: Results) -> Iterator[Block]:
-    yield findings.answer(results, plan.study.comparison.criterion)
+    yield findings.answer(results)
     doubts = findings.doubts(results)
     if len(findings.troubles(results)):
         doubts.append(f"{findings.convergence(results)} See Diagnostics.")
@@ -50,17 +56,15 @@ def _answer(plan: Plan, results: Results) -> Iterator[Block]:
 
 
 def _models(plan: Plan, results: Results) -> Iterator[Block]:
-    criterion, chance = (
-        plan.study.comparison.criterion,
-        results["model_comparison"]["chance_sum"].iloc[0],
-    )
+    chance = results["model_comparison"]["chance_sum"].iloc[0]
     at_random = f"; choosing at random would score {chance:.1f}" if chance > 0 else ""
     caption = (
         f"An x marks a free parameter. Scores are in nats, and lower is better{at_random}"
         '. SE is that of the gap, paired over people. "Wins" is over resamples of people, and '
         "pxp is the probability of being the commonest model."
     )
-    yield Table("model_comparison", grids.models(results, criterion), caption, is_typeset=True)
+    models = grids.models(results, shows_wins=not findings.contradiction(results))
+    yield Table("model_comparison", models, caption, is_typeset=True)
     if results.winner and len(plan.models) > 1:
         most = fit_figures.MOST_MODELS
         some = f", for the best {most}" if len(plan.models) > most else ""
@@ -72,14 +76,14 @@ def _models(plan: Plan, results: Results) -> Iterator[Block]:
     if results.has("prior_sensitivity"):
         yield Table(
             "prior_sensitivity",
-            grids.sensitivity(results, criterion),
+            grids.sensitivity(results),
             findings.sensitivity(results, plan.study),
         )
 
 
 def _people(plan: Plan, results: Results) -> Iterator[Block]:
     if results.winner and len(plan.models) > 1:
-        figure = fit_figures.people_by_models(results, plan.study.comparison.criterion)
+        figure = fit_figures.people_by_models(results)
         caption = (
             "Light cells fit a person nearly as well as any model does. The bars give each "
             "model's expected share of the population."
@@ -89,10 +93,18 @@ def _people(plan: Plan, results: Results) -> Iterator[Block]:
 
 def _estimates(plan: Plan, results: Results) -> Iterator[Block]:
     if (winner := results.winner) and plan.models[winner].free:
-        figure = fit_figures.estimates(results, winner, plan.models[winner])
-        yield Chart(
-            "estimates", figure, f"People's posterior medians under {winner}, against the priors."
-        )
+        model, pooled = plan.models[winner], findings.group_caption(results)
+        if pooled:
+            yield Table("pooled_group", grids.group(results), pooled)
+        group = " and the group's distribution from the pooled fit" if pooled else ""
+        caption = f"People's separate posterior medians under {winner}, against the priors{group}."
+        yield Chart("estimates", estimate_figures.estimates(results, winner, model), caption)
+        if pooled:
+            caption = (
+                "How far pooling pulled each person in. A dot on the diagonal did not move, and "
+                "the level line is the typical value."
+            )
+            yield Chart("shrinkage", estimate_figures.shrinkage(results, winner, model), caption)
     if results.has("demonstrator"):
         caption = (
             f"The demonstrator: the median MAP under {results['demonstrator']['model'].iloc[0]}. "
@@ -189,6 +201,10 @@ def _recovery(plan: Plan, results: Results) -> Iterator[Block]:
 
 
 def _diagnostics(results: Results) -> Iterator[Block]:
+    if results.has("pooled_scores"):
+        verdict, lines = findings.pooling(results)
+        yield verdict
+        yield findings.first_few(lines, "pooled_scores.csv")
     yield findings.convergence(results)
     if len(table := findings.troubles(results)):
         remedies = [

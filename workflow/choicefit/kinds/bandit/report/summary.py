@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 
+from choicefit.files import RESULTS
 from choicefit.kinds.bandit.report import findings, grids
 from choicefit.kinds.bandit.study.schema import StudyFile
-from choicefit.kinds.bandit.tables.caveats import CRITERION_NAMES
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.report.text import aligned, bullets, page, title, where_files_are, wrapped
 from choicefit.results import Results
 from choicefit.words import counted
-
-_TROUBLES_SHOWN = 12
 
 
 def summary(study: StudyFile, results: Results) -> str:
@@ -21,28 +20,35 @@ def summary(study: StudyFile, results: Results) -> str:
             f"{heading}\n{aligned(grids.recovered_models(results))}",
             aligned(grids.recovered_parameters(results)),
         ]
-    return f"\n{page([*sections, where_files_are(study)])}\n"
+    ending = where_files_are(study)
+    if study.data and "fits" not in results:
+        folder = RESULTS / study.name
+        ending = f"The tables are in {folder}/. Run the whole study for WBIC and the report."
+    return f"\n{page([*sections, ending])}\n"
 
 
 def _comparison(study: StudyFile, results: Results) -> Iterator[str]:
-    criterion, best = study.comparison.criterion, results["model_comparison"].iloc[0]
+    best, against = results["model_comparison"].iloc[0], findings.contradiction(results)
     yield f"{title(study)}: {counted(best['n_participants'], 'participant')} in every sum"
-    yield aligned(grids.models(results, criterion))
-    verdict = (
-        f"Winner by {CRITERION_NAMES[criterion]}: {results.winner}"
-        if results.winner
-        else "No winner"
-    )
-    remarks = findings.doubts(results)
+    yield aligned(grids.models(results, shows_wins=not against))
+    verdict, remarks = "No winner", findings.doubts(results)
+    if results.winner:
+        verdict = f"Winner by {CRITERIA[best['ranked_by']].name}: {results.winner}"
+    if against:
+        verdict = f"{wrapped(against)}\n{verdict}"
+    if simplest := findings.simplest(results):
+        remarks.insert(0, simplest)
     if best["n_participants"]:
         remarks.append(f"Choosing at random would score {best['chance_sum']:.1f}.")
     yield f"{verdict}\n{bullets(remarks)}"
+    if caption := findings.group_caption(results):
+        yield f"{wrapped(caption)}\n{aligned(grids.group(results))}"
     if results.has("families"):
         heading = "Models that free a parameter, against those that fix it (a gain favours free)"
         yield f"{heading}\n{aligned(grids.families(results))}"
     if results.has("prior_sensitivity"):
         heading = wrapped(findings.sensitivity(results, study))
-        yield f"{heading}\n{aligned(grids.sensitivity(results, criterion))}"
+        yield f"{heading}\n{aligned(grids.sensitivity(results))}"
     if results.has("condition_models"):
         yield wrapped(findings.conditions(results))
     if results.has("condition_parameters"):
@@ -60,12 +66,18 @@ def _checks(results: Results) -> Iterator[str]:
         yield wrapped(findings.demonstrator(results))
     if results.has("predictive_checks"):
         yield wrapped(findings.predictive(results))
-    troubles = findings.troubles(results)
-    shown = [
-        f"{row.status}: {'the intervals of ' if row.fit == 'intervals' else ''}{row.who} "
-        f"under {row.model}: {row.note}"
-        for row in troubles[:_TROUBLES_SHOWN].itertuples()
-    ]
-    if hidden := len(troubles) - len(shown):
-        shown.append(f"{hidden:,} more: see fits.csv and posterior_checks.csv")
-    yield f"{findings.convergence(results)}\n{bullets(shown)}".strip()
+    if results.has("pooled_scores"):
+        yield _with_troubles(*findings.pooling(results), "pooled_scores.csv")
+    if "fits" in results:
+        lines = [
+            f"{row.status}: {'the intervals of ' if row.fit == 'intervals' else ''}{row.who} "
+            f"under {row.model}: {row.note}"
+            for row in findings.troubles(results).itertuples()
+        ]
+        yield _with_troubles(
+            findings.convergence(results), lines, "fits.csv and posterior_checks.csv"
+        )
+
+
+def _with_troubles(heading: str, lines: list[str], tables: str) -> str:
+    return f"{heading}\n{bullets(findings.first_few(lines, tables))}".strip()

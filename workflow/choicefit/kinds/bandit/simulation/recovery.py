@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,14 +15,19 @@ from choicefit.kinds.bandit.trials.trials import Trials
 
 
 @dataclass(frozen=True)
-class Pool:
-    """Person n is the same whatever the pool's size, and whichever other models there are."""
+class SimulatedGroup:
+    """Person n is the same whatever the group's size, and whichever other models there are."""
 
     model: SubModel
     sources: Mapping[str, Mapping[str, float] | None]
-    """Real people, each with their MAP, or with None to draw from the priors."""
+    """Real people, each with their estimates, or with None to draw from the priors."""
     design_of: Callable[[str], Design]
     seed: int
+    size: int
+
+    @cached_property
+    def people(self) -> dict[str, tuple[Mapping[str, float], Trials]]:
+        return {f"simulated{number + 1}": self.person(number) for number in range(self.size)}
 
     def person(self, number: int) -> tuple[Mapping[str, float], Trials]:
         seed = ["recovery", self.seed, self.model.learner_name, model_data(self.model), number]

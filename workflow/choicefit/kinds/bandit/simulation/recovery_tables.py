@@ -1,12 +1,14 @@
 """How well parameters and models were recovered (Wilson & Collins 2019)."""
 
+from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from choicefit.comparison.ranking import win_share
-from choicefit.kinds.bandit.tables.comparison import SCORE_COLUMNS
+from choicefit.comparison.ranking import WinningRule, win_share
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
 
 
 def parameters_table(people: pd.DataFrame) -> pd.DataFrame:
@@ -15,16 +17,20 @@ def parameters_table(people: pd.DataFrame) -> pd.DataFrame:
     for (model, parameter), own in people.groupby(["model", "parameter"], sort=False):
         own = own.dropna(subset="median")
         true, error = own["true"], own["median"] - own["true"]
+        pooled = own["pooled_median"]
         covered = (own["lower"] <= true) & (true <= own["upper"])
         rows.append(
             [
                 *(model, parameter, len(own), _correlation(true, own["median"])),
                 *(_correlation(true.rank(), own["median"].rank()), _correlation(true, own["map"])),
                 *(error.mean(), np.sqrt((error**2).mean()), covered.mean()),
+                *(_correlation(true, pooled), np.sqrt(((pooled - true) ** 2).mean())),
             ]
         )
     columns = ["model", "parameter", "n", "correlation", "rank_correlation", "map_correlation"]
-    return pd.DataFrame(rows, columns=[*columns, "bias", "rmse", "coverage"])
+    return pd.DataFrame(
+        rows, columns=[*columns, "bias", "rmse", "coverage", "pooled_correlation", "pooled_rmse"]
+    )
 
 
 def tradeoffs_table(people: pd.DataFrame) -> pd.DataFrame:
@@ -39,18 +45,19 @@ def tradeoffs_table(people: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["model", "first", "second", "error_correlation"])
 
 
-def confusion_table(fits: pd.DataFrame, group_size: int, seed: int) -> pd.DataFrame:
+def confusion_table(
+    fits: pd.DataFrame, models: Mapping[str, SubModel], group_size: int, seed: int
+) -> pd.DataFrame:
     """`fits` has a row for each simulated person and fitted model."""
-    models, rows = list(fits["model"].unique()), []
-    for criterion, column in SCORE_COLUMNS.items():
+    rows = []
+    for key, criterion in CRITERIA.items():
         for level, size in {"person": 1, "group": group_size}.items():
             for true_model, own in fits.groupby("true_model", sort=False):
-                scores = own.pivot(index="participant", columns="model", values=column)
-                scores = scores[models].dropna()
-                shares = _shares(scores, size, seed)
+                scores = own.pivot(index="participant", columns="model", values=criterion.column)
+                scores = scores[list(models)].dropna()
+                shares = _shares(scores, size, seed, criterion.rule(models))
                 rows += [
-                    [criterion, level, size, true_model, len(scores), *each]
-                    for each in shares.items()
+                    [key, level, size, true_model, len(scores), *each] for each in shares.items()
                 ]
     columns = ["criterion", "level", "group_size", "true_model", "n", "winner", "confusion"]
     table = pd.DataFrame(rows, columns=columns)
@@ -60,11 +67,11 @@ def confusion_table(fits: pd.DataFrame, group_size: int, seed: int) -> pd.DataFr
     return table.assign(inversion=table["confusion"] / totals.where(totals > 0))
 
 
-def _shares(scores: pd.DataFrame, size: int, seed: int) -> pd.Series:
+def _shares(scores: pd.DataFrame, size: int, seed: int, rule: WinningRule) -> pd.Series:
     if scores.empty:
         return pd.Series(np.nan, scores.columns)
     if size > 1:
-        return win_share(scores, seed, size)
+        return win_share(scores, seed, size, rule)
     is_best = scores.eq(scores.min(axis=1), axis=0)
     return is_best.div(is_best.sum(axis=1), axis=0).mean()
 

@@ -12,7 +12,7 @@ from pydantic import (
 
 from choicefit.kinds.bandit.study.learner import Declaration
 from choicefit.kinds.bandit.study.simulating import Demonstrator, Payoffs, Recovery
-from choicefit.limits import MAX_MODELS, MAX_TRIALS
+from choicefit.limits import FEWEST_POOLED, MAX_MODELS, MAX_TRIALS
 from choicefit.study.common import NamedStudy
 from choicefit.study.effort import Effort
 from choicefit.study.priors import Prior
@@ -117,7 +117,7 @@ class Fitting(Effort):
     posterior: Literal["winner", "all"] | list[Text] = "winner"
     """Which models get intervals: `winner`, `all`, or a list of models besides the winner."""
     keep_draws: bool = False
-    """Save every chain's draws, to open in arviz."""
+    """Save the draws of every fit, to open in arviz."""
 
     @property
     def effort(self) -> Effort:
@@ -132,8 +132,9 @@ class Fitting(Effort):
 class Comparison(Section):
     """How the models are ranked."""
 
-    criterion: Literal["wbic", "evidence"] = "wbic"
-    """Rank by `wbic`, as the paper does, or by the log `evidence`."""
+    criterion: Literal["held_out", "wbic", "evidence"] = "held_out"
+    """Rank by how well a pooled fit predicts `held_out` people, by `wbic` as the paper does, or
+    by the log `evidence`."""
     prior_factor: Annotated[float, Field(gt=1, le=10)] = 2
     """How much wider and narrower the target `sensitivity` makes the priors."""
 
@@ -170,6 +171,11 @@ class StudyFile(NamedStudy):
     @property
     def recovery_source(self) -> str:
         return self.recovery.source or ("fitted" if self.data else "priors")
+
+    @property
+    def pooling_needs(self) -> str:
+        each = " in each condition" if self.data and self.data.columns.condition else ""
+        return f"a pooled fit needs at least {FEWEST_POOLED} participants{each}"
 
     @property
     def named_models(self) -> dict[str, list[str]]:

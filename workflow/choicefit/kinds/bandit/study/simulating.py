@@ -87,8 +87,8 @@ class Recovery(Section):
     """For the target `recovery`."""
 
     source: Literal["fitted", "priors"] | None = None
-    """Where true parameters come from: people's `fitted` MAPs, or the `priors`. Without it, the
-    MAPs if the study has data."""
+    """Where true parameters come from: people's `fitted` estimates, or the `priors`. Without it,
+    the estimates if the study has data."""
     people: Annotated[int, Field(ge=30, le=MAX_PARTICIPANTS)] = 30
     """Simulated people for each model."""
     group_size: Annotated[int, Field(ge=1, le=MAX_PARTICIPANTS)] | None = None

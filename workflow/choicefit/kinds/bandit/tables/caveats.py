@@ -1,52 +1,69 @@
 """What a reader should know before quoting the winner, in plain words."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from choicefit.comparison.ranking import decisive_people
+from choicefit.comparison.ranking import WinningRule, decisive_people
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.words import listed
-
-CRITERION_NAMES = {"wbic": "WBIC", "evidence": "the evidence"}
 
 
 def caveats(
     winner: str,
     scores: pd.DataFrame,
-    criterion: str,
-    by_criterion: dict[str, pd.DataFrame],
+    rule: WinningRule,
+    gaps: pd.DataFrame,
     votes: pd.DataFrame,
-) -> list[str]:
+) -> Iterator[str]:
+    """`gaps` are the differences in `scores`."""
     if scores.shape[1] == 1:
-        return [f"{winner} is the only model, so nothing was compared."]
-    found = []
-    if close := _too_close(by_criterion[criterion].drop(winner), len(scores)):
-        found.append(f"{winner} cannot be told apart from {listed(close)}.")
+        yield f"{winner} is the only model, so nothing was compared."
+        return
+    if close := _too_close(winner, scores, gaps["sum_mcse"]):
+        yield f"{winner} cannot be told apart from {listed(close)}."
     if len(scores) == 1:
-        found.append("With one participant, the ranking says nothing about other people.")
-    if decisive := decisive_people(scores):
+        yield "With one participant, the ranking says nothing about other people."
+    if decisive := decisive_people(scores, rule):
         who = decisive[0] if len(decisive) == 1 else f"any one of {listed(decisive)}"
-        found.append(f"One person decides the winner: it changes without {who}.")
-    if any(each["sum"].isna().any() for each in by_criterion.values()):
-        found.append("Some fits have no evidence, so WBIC was not checked against it.")
-    else:
-        best = {name: each["sum"].idxmin() for name, each in by_criterion.items()}
-        if best["wbic"] != best["evidence"]:
-            found.append(
-                f"WBIC and the evidence disagree: WBIC favours {best['wbic']}, and the evidence "
-                f"favours {best['evidence']}."
-            )
+        yield f"One person decides the winner: it changes without {who}."
     if votes["pxp"].max() > votes["pxp"][winner] + 0.05:
-        found.append(
-            f"If people differ in their models, {votes['pxp'].idxmax()} is the likeliest to be "
-            f"the commonest (pxp {votes['pxp'].max():.2f})."
-        )
-    return found
+        commonest = votes["pxp"].idxmax()
+        if gaps["delta"][commonest] >= rule.nats:  # the rule has already passed over a nearer one
+            yield (
+                f"If people differ in their models, {commonest} is the likeliest to be "
+                f"the commonest (pxp {votes['pxp'].max():.2f})."
+            )
 
 
-def _too_close(rivals: pd.DataFrame, n_people: int) -> list[str]:
+def favourites(table: pd.DataFrame) -> dict[str, str]:
+    """The winner by each criterion that has one, from the table of models."""
+    firsts = {key: table["model"][table[f"rank_{key}"].isin([1])] for key in CRITERIA}
+    return {key: models.iloc[0] for key, models in firsts.items() if len(models)}
+
+
+def favours(winners: dict[str, str]) -> str:
+    """As in: WBIC and the evidence favour m7, and held-out prediction favours m8."""
+    names: dict[str, list[str]] = {}
+    for key, model in winners.items():
+        names.setdefault(model, []).append(CRITERIA[key].name)
+    clauses = [
+        f"{_and(own)} favour{'s' if len(own) == 1 else ''} {model}" for model, own in names.items()
+    ]
+    return _and(clauses, ", and ")
+
+
+def _and(words: list[str], last: str = " and ") -> str:
+    return last.join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _too_close(winner: str, scores: pd.DataFrame, sum_mcse: pd.Series) -> list[str]:
     """Those whose difference has a 95% interval that reaches 0."""
-    margin = 1.96 * rivals["delta_mcse"]
+    behind, n_people = scores.sub(scores[winner], axis=0).drop(columns=winner), len(scores)
+    margin = 1.96 * np.hypot(sum_mcse.drop(winner), sum_mcse[winner])
     if n_people > 1:
-        margin = np.maximum(margin, special.stdtrit(n_people - 1, 0.975) * rivals["delta_se"])
-    return list(rivals[rivals["delta"] <= margin].sort_values("delta").index)
+        spread = behind.std() * np.sqrt(n_people)
+        margin = np.maximum(margin, special.stdtrit(n_people - 1, 0.975) * spread)
+    return list(behind.sum()[behind.sum() <= margin].sort_values().index)

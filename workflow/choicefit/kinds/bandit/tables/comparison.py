@@ -1,27 +1,25 @@
 """Rank the models over the participants whom they all fit."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
-from choicefit.comparison.fits import fits_table
-from choicefit.comparison.ranking import differences, support
-from choicefit.fitting.records import TemperedFit
+from choicefit.comparison.ranking import WinningRule, differences, support
 from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel, shown_features
-from choicefit.kinds.bandit.tables.caveats import caveats
+from choicefit.kinds.bandit.tables.caveats import caveats, favourites, favours
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.kinds.bandit.tables.families import families_table
+from choicefit.kinds.bandit.tables.pooled import PooledTables
 from choicefit.reading.groups import by_id
-
-SCORE_COLUMNS = {"wbic": "wbic", "evidence": "neg_log_evidence"}
 
 
 @dataclass(frozen=True)
 class Comparison:
     model_comparison: pd.DataFrame
-    fits: pd.DataFrame
     families: pd.DataFrame
     participants: pd.DataFrame
     """Those in the sums."""
@@ -30,14 +28,14 @@ class Comparison:
     caveats: list[str]
     """What undermines the winner, or why there is none."""
     scores: pd.DataFrame
-    """By key and model, under the study's criterion. No rows where there is no winner."""
+    """By key and model, under the criterion that ranks. No rows where there is no winner."""
     errors: pd.DataFrame
+    rule: WinningRule
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
         return {
             "model_comparison": self.model_comparison,
-            "fits": self.fits,
             "families": self.families,
             "participants": self.participants,
             "excluded": self.excluded,
@@ -50,57 +48,70 @@ def compare(
     models: dict[str, SubModel],
     people: pd.DataFrame,
     left_out: dict[str, str],
-    stored: dict[tuple[str, str], TemperedFit],
+    fits: pd.DataFrame | None,
+    pooled: PooledTables,
 ) -> Comparison:
-    """`people` has each fitted key's id, n_trials and chance; `left_out` those never fitted."""
-    n_trials = people["n_trials"].to_dict()
-    counted = "participants" if people["id"].is_unique else "participants' conditions"
-    fits = fits_table(stored, n_trials, study.fitting)
-    criterion = study.comparison.criterion
-    failed = _failed_people(fits, SCORE_COLUMNS[criterion])
+    """`people` has each fitted key's id, n_trials and chance; `left_out` those never fitted.
+
+    Under the target pooled, there are no `fits` of single people.
+    """
+    criterion, why_another = _criterion(study, fits is not None, pooled)
+    column, rule = CRITERIA[criterion].column, CRITERIA[criterion].rule(models)
+    sources = [pooled.scores] if fits is None else [fits, pooled.scores]
+    # Every sum is over the same people, and the paper's table is always among the sums.
+    failed = _failed_people(sources, {"wbic", column})
+    n_fitted, has_conditions = len(people), not people["id"].is_unique
     people = people.drop(list(failed)).rename_axis("participant")
 
-    def by_key(column: str) -> pd.DataFrame:
-        wide = fits.pivot(index="participant", columns="model", values=column)
-        return wide.reindex(index=people.index, columns=list(models))
-
-    def matrix(column: str, power: int = 1) -> pd.DataFrame:
-        """By person: their conditions are not independent, so they are added up first."""
-        return (by_key(column) ** power).groupby(people["id"], sort=False).sum(skipna=False) ** (
-            1 / power
+    def by_key(name: str) -> pd.DataFrame:
+        own = [
+            each.pivot(index="participant", columns="model", values=name)
+            for each in sources
+            if name in each
+        ]
+        return (
+            (own[0] if own else pd.DataFrame())
+            .reindex(index=people.index, columns=list(models))
+            .astype(float)
         )
 
-    scores = matrix(SCORE_COLUMNS[criterion])
+    def matrix(name: str, power: int = 1) -> pd.DataFrame:
+        """By person: their conditions are not independent, so they are added up first."""
+        sums = (by_key(name) ** power).groupby(people["id"], sort=False).sum(skipna=False)
+        return sums ** (1 / power)
+
+    scores, own_scores = matrix(column), by_key(column)
     by_criterion = {
-        name: differences(matrix(column), matrix(f"{column}_mcse", power=2))
-        for name, column in SCORE_COLUMNS.items()
+        key: differences(matrix(each.column), matrix(f"{each.column}_mcse", 2), each.rule(models))
+        for key, each in CRITERIA.items()
     }
-    own_scores, own_errors = (by_key(SCORE_COLUMNS[criterion] + end) for end in ("", "_mcse"))
     participants = _participants_table(own_scores, people)
-    table = _model_table(models, len(scores))
-    votes = support(scores, study.seed)
-    if 10 * len(failed) > len(n_trials):
+    table = _model_table(models, len(scores)).assign(ranked_by=criterion)
+    votes = support(scores, study.seed, rule)
+    if 10 * len(failed) > n_fitted:
         winner, scores, own_scores = None, scores.iloc[:0], own_scores.iloc[:0]
         votes[["win_share", "expected_frequency", "pxp"]] = math.nan
         for each in by_criterion.values():
             each["rank"] = math.nan
+        counted = "participants' conditions" if has_conditions else "participants"
         doubts = [
-            f"No winner is named: the fits of {len(failed)} of {len(n_trials)} {counted} "
+            f"No winner is named: the fits of {len(failed)} of {n_fitted} {counted} "
             "failed, which is more than a tenth, so the rest may not be typical."
         ]
     else:
-        winner = str(by_criterion[criterion]["sum"].idxmin())
-        doubts = caveats(winner, scores, criterion, by_criterion, votes)
+        winner = str(by_criterion[criterion]["rank"].idxmin())
+        doubts = list(caveats(winner, scores, rule, by_criterion[criterion], votes))
 
     table = table.join(_sums(by_criterion, criterion)).join(votes)
     table.insert(
         table.columns.get_loc("delta_wbic"), "wbic_mcmc_sum", matrix("wbic_mcmc").sum(min_count=1)
     )
     table["chance_sum"] = participants["chance"].sum(min_count=1)
+    table = table.astype({"n_best": "Int64"}).rename_axis("model").reset_index()
+    doubts = [*why_another, *doubts, *_disagreement(table)]
     table["note"] = [" ".join(doubts) if winner in (model, None) else "" for model in models]
     return Comparison(
-        model_comparison=table.astype({"n_best": "Int64"}).rename_axis("model").reset_index(),
-        fits=fits,
+        model_comparison=table,
         families=families_table(models, scores, study.seed),
         participants=participants.reset_index(),
         excluded=pd.DataFrame(
@@ -109,12 +120,37 @@ def compare(
         winner=winner,
         caveats=doubts,
         scores=own_scores,
-        errors=own_errors,
+        errors=by_key(f"{column}_mcse"),
+        rule=rule,
     )
 
 
-def _failed_people(fits: pd.DataFrame, score: str) -> dict[str, str]:
-    lacking = fits[fits[score].isna()]
+def _criterion(study: StudyFile, has_fits: bool, pooled: PooledTables) -> tuple[str, list[str]]:
+    """The one that ranks, and why if it is not the one asked for."""
+    asked = study.comparison.criterion
+    obstacle = study.pooling_needs if pooled.scores.empty else "; ".join(pooled.failures)
+    if not has_fits:
+        if obstacle:
+            return "held_out", [f"Run the whole study to rank by the evidence, because {obstacle}."]
+        lacking = (
+            f"The target pooled ranks by held-out prediction, and not by {CRITERIA[asked].name}."
+        )
+        return "held_out", [] if asked == "held_out" else [lacking]
+    if asked == "held_out" and obstacle:
+        return "evidence", [f"The models are ranked by the evidence, because {obstacle}."]
+    return asked, []
+
+
+def _disagreement(table: pd.DataFrame) -> Iterator[str]:
+    winners = favourites(table)
+    if len(table) > 1 and "wbic" in winners and "evidence" not in winners:
+        yield "Some fits have no evidence, so WBIC was not checked against it."
+    if len(set(winners.values())) > 1:
+        yield f"The criteria disagree: {favours(winners)}."
+
+
+def _failed_people(sources: list[pd.DataFrame], columns: set[str]) -> dict[str, str]:
+    lacking = pd.concat(each[each.filter(sorted(columns)).isna().any(axis=1)] for each in sources)
     reasons = "under " + lacking["model"] + ", " + lacking["note"]
     return {str(who): "; ".join(own) for who, own in reasons.groupby(lacking["participant"])}
 
@@ -142,7 +178,7 @@ def _model_table(models: dict[str, SubModel], n_people: int) -> pd.DataFrame:
 def _sums(by_criterion: dict[str, pd.DataFrame], criterion: str) -> pd.DataFrame:
     table = by_criterion[criterion][["rank"]].astype("Int64")
     for name, each in by_criterion.items():
-        score = SCORE_COLUMNS[name]
+        score = CRITERIA[name].column
         table[f"{score}_sum"], table[f"{score}_sum_mcse"] = each["sum"], each["sum_mcse"]
         for suffix in ("", "_se", "_mcse"):
             table[f"delta_{name}{suffix}"] = each[f"delta{suffix}"]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from choicefit.comparison.group_selection import frequency_influence, select_for_group
-from choicefit.comparison.ranking import differences, support
+from choicefit.comparison.ranking import WinningRule, differences, support
 from choicefit.comparison.two_samples import Difference, holm
 from choicefit.reading.groups import by_id
 
@@ -34,14 +34,14 @@ def _by_condition(table: pd.DataFrame, identities: Identities) -> dict[str, pd.D
 
 
 def models_by_condition(
-    scores: pd.DataFrame, errors: pd.DataFrame, identities: Identities, seed: int
+    scores: pd.DataFrame, errors: pd.DataFrame, identities: Identities, seed: int, rule: WinningRule
 ) -> pd.DataFrame:
     columns = ["condition", "model", "n_participants", "sum", "delta", "delta_se", "rank"]
     columns += ["n_best", "win_share", "expected_frequency", "pxp"]
     own_errors = _by_condition(errors, identities)
     parts = [
-        differences(own, own_errors[condition])
-        .join(support(own, seed))
+        differences(own, own_errors[condition], rule)
+        .join(support(own, seed, rule))
         .assign(condition=condition, model=own.columns, n_participants=len(own))[columns]
         for condition, own in _by_condition(scores, identities).items()
     ]

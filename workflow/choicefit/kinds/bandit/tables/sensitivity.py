@@ -5,8 +5,9 @@ import pandas as pd
 from choicefit.kinds.bandit.tables.comparison import Comparison
 
 _COLUMNS = [
-    *("model", "n_participants", "rank", "wbic_sum", "delta_wbic", "delta_wbic_se"),
-    *("neg_log_evidence_sum", "delta_evidence", "delta_evidence_se", "pxp", "note"),
+    *("model", "n_participants", "ranked_by", "rank", "wbic_sum", "delta_wbic", "delta_wbic_se"),
+    *("neg_log_evidence_sum", "delta_evidence", "delta_evidence_se"),
+    *("held_out_sum", "delta_held_out", "delta_held_out_se", "pxp", "note"),
 ]
 
 

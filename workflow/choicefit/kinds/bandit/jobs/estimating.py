@@ -1,18 +1,17 @@
-"""The jobs that turn stored fits into a study's tables."""
+"""The job that writes the tables of people's own parameters."""
 
 import pandas as pd
 
 from choicefit.fitting.records import Fit, PosteriorFit, TemperedFit
-from choicefit.fitting.store import STORE
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
+from choicefit.kinds.bandit.jobs.kept_draws import save_draws_table
 from choicefit.kinds.bandit.jobs.stored import (
-    comparison_of,
     counted_people,
     save_tables,
     stored_fits,
 )
-from choicefit.kinds.bandit.plan import Plan, Stage
+from choicefit.kinds.bandit.plan import Stage
 from choicefit.kinds.bandit.simulation.trial_values import trial_values_table
 from choicefit.kinds.bandit.tables import conditions
 from choicefit.kinds.bandit.tables.estimates import (
@@ -20,24 +19,8 @@ from choicefit.kinds.bandit.tables.estimates import (
     estimates_table,
     posterior_checks_table,
 )
-from choicefit.kinds.bandit.tables.sensitivity import sensitivity_table
 from choicefit.kinds.bandit.tables.traces import traces_table
 from choicefit.results import Results
-
-
-def compare_models(work: Work) -> None:
-    inputs = Inputs(work)
-    plan = inputs.plan
-    comparison = comparison_of(plan)
-    tables = comparison.tables
-    if identities := plan.identities:
-        scores, errors, seed = comparison.scores, comparison.errors, plan.study.seed
-        tables["condition_models"] = conditions.models_by_condition(
-            scores, errors, identities, seed
-        )
-        tables["condition_frequencies"] = conditions.frequency_differences(scores, identities)
-    save_tables(inputs, tables)
-    inputs.name_winner(comparison.winner)
 
 
 def estimate_parameters(work: Work) -> None:
@@ -73,31 +56,5 @@ def estimate_parameters(work: Work) -> None:
     if len(traces := traces_table(by_stage)):
         tables["traces"] = traces
     if study.fitting.keep_draws:
-        tables["draws"] = _draws_table(plan, by_stage)
+        save_draws_table(inputs, by_stage)
     save_tables(inputs, tables)
-
-
-def compare_priors(work: Work) -> None:
-    inputs = Inputs(work)
-    plan = inputs.plan
-    plans = {name: plan.with_scaled_priors(factor) for name, factor in plan.prior_factors.items()}
-    by_priors = {name: comparison_of(each) for name, each in ({"stated": plan} | plans).items()}
-    save_tables(inputs, {"prior_sensitivity": sensitivity_table(by_priors)})
-
-
-def _draws_table(plan: Plan, by_stage: dict[Stage, dict[tuple[str, str], Fit]]) -> pd.DataFrame:
-    rows = [
-        [
-            who,
-            model,
-            stage,
-            peak + 1,
-            mass,
-            str(STORE.draws_path(plan.key(stage, who, model), peak)),
-        ]
-        for stage, fits in by_stage.items()
-        for (who, model), fit in fits.items()
-        for peak, mass in enumerate(fit.checks.peak_masses)
-        if plan.models[model].free
-    ]
-    return pd.DataFrame(rows, columns=["participant", "model", "stage", "peak", "mass", "file"])

@@ -1,0 +1,207 @@
+"""Pooled fits against values from long runs of NUTS, and long statistical checks."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from scipy import stats
+
+import oracle
+import pooled_oracle
+from choicefit.examples.bandit import MEAN_REWARDS, example_agents, trials_table
+from choicefit.files import PROJECT
+from choicefit.fitting.density import Density
+from choicefit.fitting.fit import search
+from choicefit.pooling.fit import fit_pooled
+from choicefit.pooling.hierarchy import Hierarchy
+from choicefit.study.effort import Effort
+from helpers import MEANS, PAPER, TYPICAL, one_block, read, run, table
+
+slow = pytest.mark.slow
+SEEDS = [pytest.param(seed, marks=slow) for seed in range(1, 6)]
+EIGHT = yaml.safe_load((PROJECT / "config/config.yaml").read_text())["models"]
+GO_NO_GO = """
+start {
+  array[cues, arms] real q = rep_array(0.5, cues, arms);
+}
+choose {
+  real lead = q[cue, 2] - q[cue, 1];
+  utility[2] = win > 0 ? beta_win * lead + bias_win : beta_lose * lead + bias_lose;
+}
+learn {
+  real better = win > 0 ? reward > 0.5 : reward > -0.5;
+  q[cue, choice] += (win > 0 ? alpha_win : alpha_lose) * (better - q[cue, choice]);
+}
+"""
+
+
+def assert_meets(group, reference):
+    both = group.merge(reference, on=["parameter", "term"], suffixes=("", "_true"))
+    assert len(both) == len(reference)
+    assert (both.status != "failed").all()
+    for end, limit in {"median": 0.25, "lower": 0.5, "upper": 0.5}.items():
+        errors = (both[end] - both[f"{end}_true"]) / both.posterior_sd
+        print(end, errors.round(2).tolist())
+        assert errors.abs().max() < limit
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_zorowitz2023(here, outside, seed):
+    keys = yaml.safe_load((outside / "studies/zorowitz2023_pooled.yaml").read_text())
+    keys["data"]["path"] = str(outside / "data/zorowitz2023/data.csv")
+    run(here, "pooled", **keys | {"name": "small", "seed": seed})
+    reference = pd.read_csv(outside / "reference/pooled_zorowitz2023.csv").query(
+        "covariates == 'none'"
+    )
+    assert_meets(table(here, "pooled_group").query("model == 'two_rates'"), reference)
+    truth = pd.read_csv(outside / "reference/pooled_zorowitz2023_scores.csv")
+    scores = table(here, "pooled_scores").merge(
+        truth, on=["participant", "model"], suffixes=("", "_true")
+    )
+    errors = scores.held_out - scores.held_out_true
+    rms, in_stated = (
+        np.sqrt((each**2).mean(skipna=False)) for each in (errors, errors / scores.held_out_mcse)
+    )
+    print(rms, in_stated)
+    assert len(scores) == 200
+    assert rms <= 0.08
+    assert 0.5 < in_stated < 1.5  # the reference has errors of its own
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_go_no_go_with_seven_parameters(here, outside, seed):
+    (path,) = (outside / "data/gonogo").glob("*.csv")
+    trials = pd.read_csv(path)
+    trials.assign(win=(trials.valence == "win").astype(int)).to_csv("trials.csv", index=False)
+    (here / "go.stan").write_text(GO_NO_GO)
+    kinds = {
+        "beta": {"prior": {"dist": "normal", "mean": 0, "sd": 10}},
+        "bias": {"prior": {"dist": "normal", "mean": 0, "sd": 5}},
+        "alpha": {"prior": {"dist": "beta", "a": 1, "b": 1}, "lower": 0, "upper": 1},
+    }
+    own = [
+        {"name": f"{kind}_{valence}", "unit_power": 0} | keys
+        for kind, keys in kinds.items()
+        for valence in ("win", "lose")
+    ]
+    run(
+        here,
+        "pooled",
+        seed=seed,
+        data__columns={"participant": "subject", "reward": "outcome", "cue": "stimulus"},
+        task={"arms": [0, 1], "reward_unit": 10, "reset_between_blocks": False},
+        learners={"go": {"file": "go.stan", "parameters": own, "columns": ["win"]}},
+        parameters={"lapse": {"prior": {"dist": "beta", "a": 1, "b": 9}}},
+        models=[{"name": "m", "learner": "go", "free": [*(each["name"] for each in own), "lapse"]}],
+    )
+    assert_meets(table(here, "pooled_group"), pd.read_csv(outside / "reference/pooled_gonogo.csv"))
+
+
+@slow
+def test_people_with_a_far_peak_among_twenty_ordinary_ones(here, outside):
+    odd = pd.read_csv(outside / "data/two_peaks.csv")
+    ordinary = trials_table(example_agents(20, 5), np.array([75.0, 90, 105, 120]), 100, 5)
+    pd.concat([ordinary, odd])[ordinary.columns].to_csv("trials.csv", index=False)
+    keys = {"task": {"arms": 4, "reward_unit": 100}, "models": EIGHT}
+    run(here, "pooled", **keys)
+    scores, people = table(here, "pooled_scores"), read(**keys).participants
+    print(
+        scores[scores.status != "ok"].to_string(),
+        table(here, "pooled_group").groupby("model").status.first(),
+    )
+    assert len(scores) == 22 * 8
+    assert (scores.held_out.isna() == (scores.status == "failed")).all()
+    axes = {
+        "alpha": np.linspace(-11, 7, 73),
+        "beta": np.linspace(-1, 6, 88),
+        "q_init": np.linspace(-3, 1, 161),
+        "tau": np.linspace(-9, 2, 111),
+    }
+    for name in ("m1", "m2", "m3"):
+        ours = scores[scores.model == name].set_index("participant").loc[list(people)]
+        if (ours.status != "failed").all():
+            model = PAPER[name]
+            truth = pooled_oracle.of_bandit(
+                model, people.values(), [axes[each] for each in model.free], size=16_000
+            )
+            errors = ours.held_out - truth.held_out
+            print(name, errors.round(2).tolist(), ours.held_out_mcse.round(2).tolist())
+            assert (errors.abs() < 0.15 + 4 * ours.held_out_mcse).all()
+
+
+def calibration(program, n_people):
+    """Simulation-based calibration: a p-value for the ranks of each of the group's parameters."""
+    model, ranks, narrowest = PAPER["m1"], [], np.inf
+    scales = {name: pooled_oracle.Scale(prior) for name, prior in model.priors.items()}
+    for seed in range(200):
+        rng, truth, values = np.random.default_rng([n_people, seed]), {}, {}
+        for name, scale in scales.items():
+            mean, sd = scale.draw(rng)
+            truth |= {f"{name}_typical": scale.own(mean), f"{name}_sd": sd}
+            values[name], narrowest = scale.own(rng.normal(mean, sd, n_people)), min(narrowest, sd)
+        likelihoods = []
+        for at in range(n_people):
+            theta = TYPICAL | {name: own[at] for name, own in values.items()}
+            trials = one_block(*oracle.play(theta, MEANS, 40, rng), arms=3)
+            likelihoods.append(
+                (Density(program, trials, model), search(program, trials, model, at).posterior)
+            )
+        _, draws = fit_pooled(likelihoods, model.priors, [1, 1], Effort(), seed, keeps_draws=True)
+        if draws:
+            ranks.append([(draws[0][name][:99] < value).sum() for name, value in truth.items()])
+    counts = [np.bincount(each // 10, minlength=10) for each in np.transpose(ranks)]
+    found = dict(zip(truth, stats.chisquare(counts, axis=1).pvalue.tolist(), strict=True))
+    print(found, "from", len(ranks), "studies, with sds down to", narrowest)
+    assert len(ranks) >= 196
+    assert narrowest < 0.05
+    return found
+
+
+@slow
+@pytest.mark.parametrize("n_people", [8, 40])
+def test_the_group_is_calibrated(program, n_people):
+    assert min(calibration(program, n_people).values()) > 0.01 / 4
+
+
+@slow
+def test_calibration_catches_a_prior_on_the_sd_that_is_twice_too_wide(program, monkeypatch):
+    real = Hierarchy.of
+    monkeypatch.setattr(
+        Hierarchy, "of", lambda *given: replace(own := real(*given), width=2 * own.width)
+    )
+    assert calibration(program, 8)["alpha_sd"] < 1e-4
+
+
+@slow
+@pytest.mark.parametrize("name", PAPER)
+def test_the_true_model_wins_and_pooling_brings_people_closer_to_the_truth(here, name):
+    seed, model = 100 + list(PAPER).index(name), PAPER[name]
+    agents = [each | model.fixed for each in example_agents(91, seed)]
+    trials_table(agents, MEAN_REWARDS, 100, seed).to_csv("trials.csv", index=False)
+    run(here, task={"arms": 30, "reward_unit": 100}, models=EIGHT, fitting__posterior=[name])
+    models = table(here, "model_comparison").set_index("model")
+    print(
+        name,
+        models.filter(regex="^rank_").idxmin().to_dict(),
+        models.delta_held_out.round(1).tolist(),
+    )
+    truth, errors = pd.DataFrame(agents)[model.free].to_numpy(), {}
+    for source in ("estimates", "pooled_people"):
+        medians = (
+            table(here, source).query("model == @name")["median"].to_numpy().reshape(truth.shape)
+        )
+        errors[source] = np.sqrt(((medians - truth) ** 2).mean(axis=0))
+    print(
+        dict(
+            zip(
+                model.free,
+                (errors["pooled_people"] / errors["estimates"]).round(2).tolist(),
+                strict=True,
+            )
+        )
+    )
+    assert (models.ranked_by == "held_out").all()
+    assert (errors["pooled_people"] < errors["estimates"]).all()
+    assert models["rank"].idxmin() == name

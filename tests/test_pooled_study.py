@@ -1,0 +1,166 @@
+"""Pooled fits in a study: the tables, the target, the store and what follows from them."""
+
+import math
+
+import arviz_stats
+import numpy as np
+import pandas as pd
+import pytest
+
+import choicefit
+from choicefit.kinds.bandit.planner import BanditPlanner
+from choicefit.pooling import fit
+from helpers import (
+    MEANS,
+    all_tables,
+    planned,
+    run,
+    simulated_table,
+    stored,
+    study,
+    study_keys,
+    table,
+    undocumented,
+)
+
+PEOPLE = [f"p{n}" for n in range(6)]
+PLAIN, FORGETS = study_keys()["models"]
+CHANCE = {"name": "chance", "learner": "random"}
+
+
+@pytest.fixture
+def six(here):
+    simulated_table(PEOPLE).to_csv("trials.csv", index=False)
+    return here
+
+
+def words(done):
+    return " ".join(done.stdout.split())
+
+
+def test_a_first_look_is_part_of_the_whole_study(six):
+    keys = {"models": [PLAIN, FORGETS, CHANCE], "fitting__keep_draws": True}
+    first = words(run(six, "pooled", **keys))
+    assert "Winner by held-out prediction: plain" in first
+    assert "The group under plain" in first
+    assert not (six / "results/small/fits.csv").exists()
+    scores, kept = table(six, "pooled_scores"), stored(six)
+    assert scores.participant.tolist() == np.repeat(PEOPLE, 3).tolist()
+    assert scores.held_out[2::3].tolist() == pytest.approx([40 * math.log(3)] * 6)
+    sums = table(six, "model_comparison").set_index("model").held_out_sum
+    assert sums.to_dict() == pytest.approx(scores.groupby("model").held_out.sum().to_dict())
+
+    results = choicefit.load("results/small")
+    for draws, name, row in [
+        (
+            results.group_draws(),
+            "beta_sd",
+            results.rows("pooled_group", parameter="beta", term="sd"),
+        ),
+        (
+            results.draws("p3", stage="pooled"),
+            "beta",
+            results.rows("pooled_people", participant="p3", parameter="beta"),
+        ),
+    ]:
+        assert float(draws.posterior[name].median()) == pytest.approx(
+            row["median"].iloc[0], rel=0.1
+        )
+        assert name in arviz_stats.summary(draws, kind="stats").index
+
+    whole = words(run(six, **keys))
+    assert "WBIC" in whole.partition("Winner by held-out prediction")[2].partition("The group")[0]
+    assert kept.items() <= stored(six).items()
+    pd.testing.assert_frame_equal(table(six, "pooled_scores"), scores)
+    assert (six / "results/small/figures/shrinkage.png").exists()
+    assert undocumented(six, "results") == []
+    assert planned("study.yaml", "pooled").jobs == planned("study.yaml").jobs == []
+
+
+def test_only_what_is_new_is_searched_or_pooled(six):
+    run(six, "pooled", models=[PLAIN])
+    before = table(six, "pooled_people")
+
+    def missing(**changes):
+        workload = BanditPlanner(study(**changes)).workload
+        return set(workload.peaks), set(workload.pooled)
+
+    assert missing() == ({(who, "forgets") for who in PEOPLE}, {("", "forgets")})
+    simulated_table([*PEOPLE, "new"]).to_csv("trials.csv")
+    assert missing(models=[PLAIN]) == ({("new", "plain")}, {("", "plain")})
+
+    simulated_table(PEOPLE[::-1]).to_csv("trials.csv")
+    assert missing(models=[PLAIN]) == (set(), set())
+    run(six, "pooled", models=[PLAIN])
+    renamed = before.replace(dict(zip(PEOPLE, PEOPLE[::-1], strict=True)))
+    renamed = renamed.sort_values("participant", kind="stable", ignore_index=True)
+    pd.testing.assert_frame_equal(table(six, "pooled_people"), renamed)
+
+    first = all_tables(six)
+    run(six, "pooled", models=[PLAIN], fitting__keep_draws=True)
+    assert first.items() <= all_tables(six).items()
+
+
+def test_too_few_people_have_no_first_look(small):
+    assert (
+        "needs at least 5 participants. Run the whole"
+        in run(small, "pooled", succeeds=False).stderr
+    )
+
+
+def test_a_failed_pooled_fit_leaves_the_evidence_and_each_persons_own_posterior(six, monkeypatch):
+    def overflows(*_):
+        raise FloatingPointError("overflow")
+
+    keys = {"models": [PLAIN], "task__payoffs": {"means": MEANS, "sd": 0.2}}
+    with monkeypatch.context() as patched:
+        patched.setattr(fit, "fit_pooled", overflows)
+        look = run(six, "pooled", succeeds=False, **keys)
+        assert "No winner" in look.stdout
+        assert "every pooled fit failed" in look.stderr
+        shown = words(run(six, **keys))
+    assert (
+        "ranked by the evidence, because the pooled fit of plain failed (ended by an error" in shown
+    )
+    assert table(six, "pooled_group")["median"].isna().all()
+    own = table(six, "predictive_people")
+    assert set(own.participant) == set(PEOPLE)
+
+    assert "Winner by held-out prediction" in run(six, **keys).stdout
+    assert (table(six, "predictive_people").predicted != own.predicted).any()
+
+
+def test_each_condition_is_a_group_of_its_own(here):
+    trials = simulated_table([f"p{n}" for n in range(10)])
+    number = trials.participant.str[1:].astype(int)
+    trials = trials.assign(participant=number % 5, visit=np.where(number < 5, "a", "b"))
+    trials.loc[number >= 5, "choice"] = np.random.default_rng(1).integers(1, 4, 200)
+    trials.to_csv("trials.csv", index=False)
+    keys = {"models": [PLAIN], "data__columns": {"condition": "visit"}, "fitting__keep_draws": True}
+    run(here, **keys)
+    results = choicefit.load("results/small")
+    beta = results.rows("pooled_group", parameter="beta", term="typical").set_index("condition")
+    assert beta.upper["b"] < beta.lower["a"]
+    drawn = results.group_draws(condition="b").posterior.beta_typical.median()
+    assert float(drawn) == pytest.approx(beta["median"]["b"], rel=0.03)
+    assert results["model_comparison"].held_out_sum[0] == pytest.approx(
+        results["pooled_scores"].held_out.sum()
+    )
+
+
+def test_sensitivity_scales_the_typical_persons_prior(six):
+    run(six, "sensitivity", models=[PLAIN])
+    sums = table(six, "prior_sensitivity").set_index("priors").held_out_sum
+    assert sums["stated"] == table(six, "model_comparison").held_out_sum[0]
+    run(
+        six,
+        "pooled",
+        models=[PLAIN],
+        name="wide",
+        parameters={"q_init": {"fixed": 0.95}}
+        | {
+            name: {"prior": dict(prior)}
+            for name, prior in study().models["plain"].with_scaled_priors(2).priors.items()
+        },
+    )
+    assert sums["wider"] == table(six, "model_comparison", "wide").held_out_sum[0] != sums["stated"]

@@ -1,0 +1,126 @@
+"""The pooled fit's numbers, against quadrature."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import special, stats
+
+import oracle
+import pooled_oracle
+from choicefit.fitting.density import Density
+from choicefit.fitting.fit import search
+from choicefit.fitting.peaks import Peak
+from choicefit.pooling.fit import fit_pooled
+from choicefit.study.effort import Effort
+from choicefit.study.priors import Normal
+from helpers import MEANS, PAPER, TYPICAL, one_block
+
+PRIOR = {"x": Normal(dist="normal", mean=0, sd=2)}
+AXIS = np.linspace(-14, 14, 1401)
+
+
+def bumps(*peaks, known=None):
+    """A likelihood of normal bumps, each a centre, an sd and a weight. It is told of `known`."""
+    centres, sds, weights = np.transpose(peaks)
+
+    def log_lik(points):
+        return special.logsumexp(stats.norm.logpdf(points, centres, sds), b=weights, axis=-1)
+
+    density = SimpleNamespace(score=lambda points, **_: SimpleNamespace(log_lik=log_lik(points)))
+    found = [Peak(np.array([at]), np.array([[sd**2]]), 0) for at, sd, _ in known or peaks]
+    return SimpleNamespace(given=(density, found), on_axis=log_lik(AXIS[:, None]))
+
+
+def pooled(people, effort=None, seed=1):
+    return fit_pooled([each.given for each in people], PRIOR, [1], effort or Effort(), seed)[0]
+
+
+def assert_agrees(fit, truth):
+    for name in truth.names:
+        for term in ("typical", "sd"):
+            ours, (ends, sd) = getattr(fit.group, term)[name], truth.group(name, term)
+            errors = np.abs([ours.median, ours.lower, ours.upper] - ends) / sd
+            assert (errors < [0.25, 0.5, 0.5]).all(), (name, term, errors)
+    errors = np.array([person.held_out for person in fit.people]) - truth.held_out
+    assert np.sqrt((errors**2).mean()) < 0.08
+    assert (np.abs(errors) < 0.05 + 4 * np.array([each.held_out_mcse for each in fit.people])).all()
+    for at in (0, -2, -1):
+        for name, own in fit.people[at].parameters.items():
+            masses = [truth.mass_below(at, name, end) for end in (own.median, own.lower, own.upper)]
+            assert (np.abs(masses - np.array([0.5, 0.025, 0.975])) < [0.08, 0.02, 0.02]).all()
+
+
+def assert_right(people):
+    fit = pooled(people)
+    assert fit.group.status != "failed"
+    assert_agrees(
+        fit, pooled_oracle.Pooled(PRIOR, [AXIS], np.array([each.on_axis for each in people]))
+    )
+
+
+@settings(max_examples=6)
+@given(st.integers(5, 25), st.sampled_from([0, 0.3, 1.5]), st.sampled_from([0.3, 1, 3]))
+def test_normal_people_with_any_spread(n_people, spread, noise):
+    centres = np.random.default_rng(n_people).normal(1, np.hypot(spread, noise), n_people)
+    assert_right([bumps((centre, noise, 1)) for centre in centres])
+
+
+def test_one_person_far_from_the_rest_and_one_with_two_peaks():
+    ordinary = [bumps((centre, 0.4, 1)) for centre in np.linspace(-0.6, 0.6, 20)]
+    assert_right([*ordinary, bumps((0, 1, 1e-4), (-3, 0.1, 1)), bumps((6, 0.2, 1))])
+
+
+def test_weights_that_stay_thin_give_no_numbers():
+    comb = [(centre, 1e-4, 1) for centre in np.linspace(-3, 3, 20)]
+    people = [bumps((centre, 1, 1)) for centre in range(9)] + [bumps(*comb, known=[(0, 2, 1)])]
+    fit = pooled(people, Effort(retries=0))
+    assert (fit.group.status, fit.group.typical) == ("failed", {})
+    assert "could not be weighed" in fit.group.reason
+    assert "are thin" in fit.people[-1].reason
+    assert {person.held_out for person in fit.people} == {None}
+
+
+def test_stated_errors_are_honest():
+    people = [bumps((centre, 0.7, 1)) for centre in np.linspace(-2, 2, 8)]
+    fits = [pooled(people, seed=seed) for seed in range(30)]
+    series = {
+        "held out": [(fit.people[0].held_out, fit.people[0].held_out_mcse) for fit in fits],
+        "person": [
+            (own.median, own.mcse) for fit in fits for own in fit.people[0].parameters.values()
+        ],
+        "sd": [(fit.group.sd["x"].median, fit.group.sd["x"].mcse) for fit in fits],
+    }
+    for name, pairs in series.items():
+        values, stated = np.transpose(pairs)
+        assert values.std(ddof=1) < 1.3 * np.sqrt((stated**2).mean()), name
+
+
+def test_values_under_two_labels_share_a_persons_own_level():
+    """People differ much, but each by the same 0.5 between the labels."""
+    people = []
+    for level in np.linspace(-2, 2, 15):
+        centre, covariance = level + np.array([0, 0.5]), np.diag([0.01, 1])
+        normal = stats.multivariate_normal(centre, covariance)
+        score = lambda points, normal=normal, **_: SimpleNamespace(log_lik=normal.logpdf(points))  # noqa: E731
+        people.append((SimpleNamespace(score=score), [Peak(centre, covariance, 0)]))
+    fit, _ = fit_pooled(people, dict.fromkeys(["x[a]", "x[b]"], PRIOR["x"]), [2], Effort(), seed=1)
+    second = fit.people[0].parameters["x[b]"]
+    assert second.median == pytest.approx(-1.5, abs=0.25)
+    assert second.upper - second.lower < 2  # half of what their own data give
+
+
+def test_a_bandit_with_someone_on_one_arm_and_someone_with_three_trials(program):
+    played = [oracle.play(TYPICAL | {"beta": beta}, MEANS, 40, beta) for beta in range(2, 10)]
+    played += [([2] * 40, np.linspace(0.7, 1.3, 40)), ([1, 3, 3], [0.5, 1.2, 1.1])]
+    people, model = [one_block(*each, arms=3) for each in played], PAPER["m1"]
+    likelihoods = [
+        (Density(program, each, model), search(program, each, model, 1).posterior)
+        for each in people
+    ]
+    fit, _ = fit_pooled(likelihoods, model.priors, [1, 1], Effort(), seed=1)
+    assert fit.group.status == "ok"
+    axes = [np.linspace(-7, 7, 141), np.linspace(-2, 6, 161)]
+    assert_agrees(fit, pooled_oracle.of_bandit(model, people, axes))

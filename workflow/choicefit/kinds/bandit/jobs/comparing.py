@@ -1,0 +1,67 @@
+"""The jobs that rank the models."""
+
+import pandas as pd
+
+from choicefit.comparison.fits import fits_table
+from choicefit.files import write_whole
+from choicefit.fitting.records import TemperedFit
+from choicefit.jobs.work import Work
+from choicefit.kinds.bandit.inputs import Inputs
+from choicefit.kinds.bandit.jobs.kept_draws import save_draws_table
+from choicefit.kinds.bandit.jobs.stored import pooled_fits, save_tables, stored_fits
+from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.report.summary import summary
+from choicefit.kinds.bandit.tables import conditions
+from choicefit.kinds.bandit.tables.comparison import Comparison, compare
+from choicefit.kinds.bandit.tables.pooled import PooledTables
+from choicefit.kinds.bandit.tables.sensitivity import sensitivity_table
+from choicefit.results import Results
+
+
+def compare_models(work: Work, has_chains: bool = True) -> None:
+    inputs = Inputs(work)
+    plan = inputs.plan
+    comparison, tables = _compared(plan, has_chains)
+    if identities := plan.identities:
+        scores, errors, seed = comparison.scores, comparison.errors, plan.study.seed
+        tables["condition_models"] = conditions.models_by_condition(
+            scores, errors, identities, seed, comparison.rule
+        )
+        tables["condition_frequencies"] = conditions.frequency_differences(scores, identities)
+    save_tables(inputs, tables)
+    inputs.name_winner(comparison.winner)
+
+
+def take_first_look(work: Work) -> None:
+    """All that follows the fits under the target pooled. Figures would double its time."""
+    compare_models(work, has_chains=False)
+    inputs = Inputs(work)
+    if inputs.plan.study.fitting.keep_draws:
+        save_draws_table(inputs, {})
+    results = Results(work.results)
+    write_whole(work.summary, summary(inputs.plan.study, results).encode())
+    if (results["pooled_scores"]["status"] == "failed").all():
+        write_whole(work.failure, b"every pooled fit failed. pooled_group.csv says why.")
+
+
+def compare_priors(work: Work) -> None:
+    inputs = Inputs(work)
+    plans = {"stated": inputs.plan} | inputs.plan.by_scaled_priors
+    by_priors = {name: _compared(plan, has_chains=True)[0] for name, plan in plans.items()}
+    save_tables(inputs, {"prior_sensitivity": sensitivity_table(by_priors)})
+
+
+def _compared(plan: Plan, has_chains: bool) -> tuple[Comparison, dict[str, pd.DataFrame]]:
+    """With its own tables, and those that it was made from."""
+    people = pd.DataFrame(
+        [[plan.id_of(who), each.n_trials, each.chance] for who, each in plan.participants.items()],
+        list(plan.participants),
+        ["id", "n_trials", "chance"],
+    )
+    pooled = PooledTables.of(pooled_fits(plan, plan.models), plan.participants)
+    tables = pooled.tables
+    if has_chains:
+        stored = stored_fits(plan, "tempered", TemperedFit, list(plan.models))
+        tables["fits"] = fits_table(stored, people["n_trials"].to_dict(), plan.study.fitting)
+    comparison = compare(plan.study, plan.models, people, plan.excluded, tables.get("fits"), pooled)
+    return comparison, tables | comparison.tables

@@ -1,0 +1,1 @@
+"""Fit one model to a whole group, by reweighting each person's scored points."""

@@ -1,0 +1,39 @@
+"""Fit the parts of a proposal to weighted points. People and groups are both drawn this way."""
+
+import numpy as np
+from scipy import special
+
+from choicefit.arrays import Floats
+from choicefit.fitting.partition import Partition, effective_size, evened, resampled
+from choicefit.fitting.shape import Shape, moments
+
+Parts = list[tuple[Shape, float]]
+_KEPT = 512
+_MOST_PARTS = 6
+_STEPS = 5
+
+
+def fitted_parts(points: Floats, weights: Floats, rng: np.random.Generator) -> Parts:
+    """As many normals as the weights can support. Their shares sum to 1."""
+    dimensions = points.shape[1]
+    rows, counts = np.unique(
+        resampled(evened(weights, 20 + 8 * dimensions), _KEPT, rng), return_counts=True
+    )
+    points, weights = points[rows], counts / _KEPT
+    covariance = moments(points, weights)[1]
+    covariance += np.diag(1e-4 * covariance.diagonal() + 1e-12)
+    count = int(np.clip(effective_size(weights) / (10 + dimensions**2 / 2), 1, _MOST_PARTS))
+    # Parts start from slices across the points' longest axis, along which a ridge would bend.
+    scale = np.sqrt(covariance.diagonal())
+    longest = np.linalg.eigh(covariance / np.outer(scale, scale))[1][:, -1] / scale
+    order, slices = (points @ longest).argsort(), np.empty(len(points), int)
+    slices[order] = np.minimum(weights[order].cumsum() * count, count - 1)
+    parts = Partition.of_groups(points, weights * (slices == np.arange(count)[:, None]), covariance)
+    parts = parts.refitted(points, weights, _STEPS if count > 1 else 0)
+    shares = special.softmax(parts.log_mass).tolist()
+    return list(zip(map(Shape.normal, parts.centre, parts.covariance), shares, strict=True))
+
+
+def with_share(parts: Parts, share: float) -> Parts:
+    total = sum(own for _, own in parts)
+    return [(shape, share * own / total) for shape, own in parts]

@@ -1,0 +1,155 @@
+"""Draw people's points and the group's in turn, until nobody's weights are thin."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from choicefit.arrays import Floats, moved
+from choicefit.fitting.partition import evened, resampled
+from choicefit.fitting.peaks import Peak
+from choicefit.fitting.shape import Shape
+from choicefit.pooling.group import GroupSample, group_mode
+from choicefit.pooling.mixture import Parts, fitted_parts
+from choicefit.pooling.person import PersonSample, PersonSampler, Weights
+from choicefit.study.effort import Effort
+
+_FIRST_POINTS = 512
+_FIRST_GROUPS = 1024
+_GROUPS_FOR_WEIGHTS = 64
+_PILOT_ROUNDS = 6
+_PILOT_ESS = 250
+_MARGIN = 2
+_MOST_GROWTH = 2
+"""A pilot that is thinner than this says little of the proposal that will be fitted to it."""
+MARGINAL = 4
+"""A fit is marginal with down to this many times fewer effective points than its aim."""
+_MOST_BYTES = 1e9
+_MOST_REFITS = 4
+
+
+@dataclass(frozen=True)
+class Aims:
+    """The effective sample sizes to reach, and how many points may be spent on that."""
+
+    person_ess: float
+    group_ess: float
+    held_out_ess: float
+    thinness: float
+    """The most that one person may add to the variance of the group's log-likelihood."""
+    most_points: int
+    most_groups: int
+    rounds: int
+
+    @classmethod
+    def of(cls, effort: Effort, n_people: int, dimensions: int) -> "Aims":
+        affordable = _MOST_BYTES / (4 * (dimensions + 2) * n_people)
+        return cls(
+            person_ess=1.5 / effort.wbic_mcse**2,
+            group_ess=effort.chains * effort.draws * 2 / 3,
+            held_out_ess=1 / effort.wbic_mcse**2,
+            thinness=min(1 / n_people, 0.01),
+            most_points=min(2048 * 2**effort.retries, 2 ** max(int(np.log2(affordable)), 12)),
+            most_groups=2048 * 2**effort.retries,
+            rounds=4 + 2 * effort.retries,
+        )
+
+    def shortfall(self, weights: Weights) -> float:
+        """How many times as many points this person needs."""
+        return max(
+            self.person_ess / weights.ess, (weights.thinness - 1 / weights.ess) / self.thinness
+        )
+
+    def is_met_by(self, group: GroupSample) -> bool:
+        return group.ess >= self.group_ess and bool(group.ess_without.min() >= self.held_out_ess)
+
+
+class Sampler:
+    def __init__(
+        self, people: Sequence[PersonSampler], aims: Aims, rng: np.random.Generator
+    ) -> None:
+        self.people, self.aims, self.rng = people, aims, rng
+        self.hierarchy = people[0].hierarchy
+        self.samples = [person.first_sample(_FIRST_POINTS) for person in people]
+
+    def run(self) -> GroupSample:
+        mode = self._pilot()
+        # Drawing again until a sample looks even would favour those that miss the rare heavy
+        # points. So all are drawn once more, with a margin that makes another try unusual.
+        self._redraw(self._around(mode), self._size_with_margin)
+        size, parts = _FIRST_GROUPS, [(Shape.normal(mode.centre, mode.covariance), 1.0)]
+        group = GroupSample.drawn(self.hierarchy, self.samples, parts, size, self.rng)
+        for _ in range(self.aims.rounds):
+            rows = resampled(
+                evened(group.to_cover, _GROUPS_FOR_WEIGHTS), _GROUPS_FOR_WEIGHTS, self.rng
+            )
+            if changes := self._redraw(group.groups[rows], self._size_if_thin):
+                group = group.with_people(changes)
+            if not self.aims.is_met_by(group):
+                size, parts = min(2 * size, self.aims.most_groups), self._group_parts(group, mode)
+                group = GroupSample.drawn(self.hierarchy, self.samples, parts, size, self.rng)
+            elif not changes:
+                break
+        return group
+
+    def _pilot(self) -> Peak:
+        """Bring everyone's points near their place, and find the group's mode.
+
+        Points that miss the far end of a ridge can look even, so every round redraws everyone.
+        """
+        size = 1024 * 2 ** min(max(self.hierarchy.dimensions - 4, 0), 2)
+        mode = group_mode(self.hierarchy, self.samples, self.hierarchy.widest)
+        for _ in range(_PILOT_ROUNDS):
+            groups = self._around(mode)
+            thin = sum(sample.weights(groups).ess < _PILOT_ESS for sample in self.samples)
+            if thin < len(self.people) / 10:
+                break
+            self._redraw(groups, lambda *_: size)
+            mode = group_mode(self.hierarchy, self.samples, mode.centre)
+        return mode
+
+    def _around(self, mode: Peak) -> Floats:
+        """Wider than the posterior, so that people's points also serve its intervals' ends."""
+        return self.rng.multivariate_normal(mode.centre, 2 * mode.covariance, _GROUPS_FOR_WEIGHTS)
+
+    def _size_with_margin(self, points: int, weights: Weights) -> int:
+        wanted = _MARGIN * points * min(self.aims.shortfall(weights), _MOST_GROWTH)
+        return min(int(2 ** np.ceil(np.log2(max(wanted, 1024)))), self.aims.most_points)
+
+    def _size_if_thin(self, points: int, weights: Weights) -> int | None:
+        is_at_most = points >= self.aims.most_points
+        if self.aims.shortfall(weights) > (MARGINAL if is_at_most else 1):
+            return min(2 * points, self.aims.most_points)
+        return None
+
+    def _redraw(
+        self, groups: Floats, size_for: Callable[[int, Weights], int | None]
+    ) -> dict[int, tuple[PersonSample, PersonSample]]:
+        """Those for whom there is a size. Returns each one's old and new sample."""
+        means, log_sds = np.split(groups, 2, axis=1)
+        spread = np.cov(means.T, ddof=0) + np.diag(np.exp(2 * log_sds).mean(axis=0))
+        everyone, changes = Shape.normal(means.mean(axis=0), spread), {}
+        for at, (person, old) in enumerate(zip(self.people, self.samples, strict=True)):
+            if size := size_for(len(old.points), weights := old.weights(groups)):
+                self.samples[at] = person.next_sample(old, weights.by_point, everyone, size)
+                changes[at] = (old, self.samples[at])
+        return changes
+
+    def _group_parts(self, group: GroupSample, mode: Peak) -> Parts:
+        """An odd person's absence moves the group far, so it is fitted again without them."""
+        guards = [mode]
+        for at in group.ess_without.argsort()[:_MOST_REFITS]:
+            if group.ess_without[at] < group.ess / 20:
+                others = [*self.samples[:at], *self.samples[at + 1 :]]
+                guards.append(without := group_mode(self.hierarchy, others, mode.centre))
+                for other in self._modes_from(without):
+                    if not any(each.holds(other.centre) for each in guards):
+                        guards.append(other)
+        fitted = fitted_parts(group.groups, group.to_cover, self.rng)
+        return [*fitted, *((Shape.normal(each.centre, each.covariance), 0.15) for each in guards)]
+
+    def _modes_from(self, without: Peak) -> list[Peak]:
+        """A wide sd of any one parameter might explain the odd person, and each has its mode."""
+        log_sds = range(self.hierarchy.dimensions, 2 * self.hierarchy.dimensions)
+        starts = [moved(without.centre, axis, without.centre[axis] + 2) for axis in log_sds]
+        return [group_mode(self.hierarchy, self.samples, start) for start in starts]
