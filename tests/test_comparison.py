@@ -162,6 +162,7 @@ def test_within_four_nats_the_simpler_model_wins(gap, winner):
     table = comparison.model_comparison.set_index("model")
     assert comparison.winner == table.rank_held_out.idxmin() == table.win_share.idxmax() == winner
     assert table.delta_held_out.tolist() == pytest.approx([gap, 0, 0.5])
+    assert "m1 cannot be told apart" not in text
     assert ("m2 has the lowest sum, by 3.9 nats, but m1" in text) == (winner == "m1")
     assert f"WBIC and the evidence favour m3, and held-out prediction favours {winner}" in text
 
@@ -194,7 +195,16 @@ def test_someone_who_could_not_be_weighed_is_named_and_changes_nothing_under_wbi
     assert comparison.model_comparison.held_out_sum.tolist() == [9, 18]
     assert comparison.excluded.reason[0] == "under m2, thin"
     assert "failed: p10 under m2: thin" in text
-    assert compared(scores, held_out=held_out)[0].model_comparison.wbic_sum.tolist() == [10, 20]
+    comparison, _, text = compared(scores, held_out=held_out)
+    assert comparison.model_comparison.wbic_sum.tolist() == [10, 20]
+    assert "no score by held-out prediction, so the winner was not checked against it" in text
+
+
+def test_failed_chains_do_not_veto_a_sound_pooled_fit():
+    wbic = [[1, 2]] * 4 + [[1, np.nan]]
+    comparison, _, text = compared(wbic, held_out=[[9, 2]] * 5, criterion="held_out")
+    assert (comparison.winner, comparison.model_comparison.n_participants[0]) == ("m2", 5)
+    assert "no score by WBIC" in text
 
 
 def test_a_missing_evidence_empties_the_sums_or_excludes_the_person():

@@ -77,8 +77,8 @@ def test_killed_in_each_stage(small, tmp_path):
     run(tmp_path)
     finished = {}
     for has_waited in (
-        lambda: len(stored(small)) >= 2,
-        lambda: len(stored(small)) >= 7,
+        lambda: len(stored(small)) >= 3,
+        lambda: len(stored(small)) >= 13,  # six searches, and their fits
         lambda: any(small.glob("results/.work/*/*/results/figures")),
     ):
         assert kill_after(small, tmp_path, has_waited) == -signal.SIGKILL

@@ -101,6 +101,16 @@ def test_only_what_is_new_is_searched_or_pooled(six):
     assert first.items() <= all_tables(six).items()
 
 
+def test_a_first_look_does_not_displace_the_last_whole_run(six):
+    run(six, models=[CHANCE])
+    whole = all_tables(six)
+    assert (
+        "has moved to results/small/.previous" in run(six, "pooled", models=[CHANCE], seed=2).stderr
+    )
+    run(six, models=[CHANCE], seed=2)
+    assert all_tables(six, "small/.previous") == whole
+
+
 def test_too_few_people_have_no_first_look(small):
     assert (
         "needs at least 5 participants. Run the whole"
@@ -116,7 +126,8 @@ def test_a_failed_pooled_fit_leaves_the_evidence_and_each_persons_own_posterior(
     with monkeypatch.context() as patched:
         patched.setattr(fit, "fit_pooled", overflows)
         look = run(six, "pooled", succeeds=False, **keys)
-        assert "No winner" in look.stdout
+        assert "No winner is named, because the pooled fit of plain failed" in words(look)
+        assert table(six, "excluded").empty
         assert "every pooled fit failed" in look.stderr
         shown = words(run(six, **keys))
     assert (

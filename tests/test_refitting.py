@@ -162,7 +162,7 @@ def test_draws_that_were_cut_short_are_made_again(small):
     assert len(path.read_bytes()) == len(whole)
 
 
-_METHOD = {"revision": 3, "code": "6f814d719111"}
+_METHOD = {"revision": 4, "code": "56b39fe4bca6"}
 _DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
 
 

@@ -7,11 +7,13 @@ from pathlib import Path
 import pytest
 
 import choicefit
+from choicefit.fitting.records import StoredLandscape
 from choicefit.fitting.store import FORMAT_VERSION, Store
 from choicefit.kinds.bandit.plan import KINDS, Plan
 from choicefit.kinds.bandit.study.checked import load_study
 from choicefit.pipeline.planning import open_study
 from choicefit.pipeline.prune import prune
+from choicefit.pooling.records import PooledFit
 from helpers import contents, run, study_keys
 
 FOLDERS = [Path(__file__).parent / "formats" / str(n + 1) for n in range(FORMAT_VERSION)]
@@ -33,6 +35,15 @@ def test_a_record_leads_to_its_stored_fits(folder, stage):
     saved = json.loads((folder / "store" / key[:2] / f"{key}.json").read_text())["fit"]
     opened = Store(folder / "store").read(key, KINDS[stage])
     assert opened.model_dump(exclude_unset=True) == saved
+
+
+@pytest.mark.parametrize("folder", FOLDERS[2:])
+def test_a_record_leads_to_its_peaks_and_its_pooled_fit(folder):
+    plan = Plan.read(folder / "record.json")
+    keys = plan.key("peaks", "simulated1", "m"), plan.pool(plan.participants, "m")[0]
+    for key, kind in zip(keys, (StoredLandscape, PooledFit), strict=True):
+        saved = json.loads((folder / "store" / key[:2] / f"{key}.json").read_text())["fit"]
+        assert Store(folder / "store").read(key, kind).model_dump(exclude_unset=True) == saved
 
 
 def test_the_other_kinds_of_study():

@@ -6,7 +6,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from benchmarks import features
+import pandas as pd
+
+from benchmarks import features, pooled
 from benchmarks.peers import compare_with_peers
 from benchmarks.scaling import gradients, scaling
 from choicefit.kinds.bandit.programs import program
@@ -32,9 +34,15 @@ def results(options: argparse.Namespace, scratch: Path) -> Iterator[str]:
                 options.scripts, scratch / f"{arms}x{trials}", (arms, trials), *sizes, options.seed
             )
             yield f"\n{arms} arms x {trials} trials\n{table.round(3).to_string()}"
+    if options.part in ("all", "pooled"):
+        trials = (
+            pd.read_csv(options.trials) if options.trials else pooled.simulated(100, options.seed)
+        )
+        yield pooled.against_numpyro(options.scripts, scratch / "pooled", trials)
     if options.part in ("all", "scaling"):
         yield from gradients()
         yield from scaling(scratch, options.seed)
+        yield from pooled.by_people(scratch, options.seed)
     if options.part in ("all", "features"):
         yield features.by_size(scratch, options.seed).to_string()
         yield features.by_way_in(scratch / "ways", options.seed).to_string()
@@ -45,25 +53,25 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./run benchmark")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="default: fresh")
     parts = parser.add_subparsers(dest="part", required=True)
-    for name, words in {
-        "all": "the three below",
-        "peers": "choicefit, NumPyro and Stan on the same people",
-    }.items():
-        part = parts.add_parser(name, help=words)
-        part.add_argument(
-            "scripts", type=Path, help="the folder of numpyro_peer.py and textbook.py"
-        )
+    everything = parts.add_parser("all", help="the four below")
+    peers = parts.add_parser("peers", help="choicefit, NumPyro and Stan on the same people")
+    pooling = parts.add_parser("pooled", help="a pooled fit, in choicefit and in NumPyro")
+    for part in (everything, peers, pooling):
+        part.add_argument("scripts", type=Path, help="the folder of the peers' scripts")
+    for part in (everything, peers):
         part.add_argument(
             "--shapes", type=shape, nargs="+", default=list(_PEOPLE), metavar="ARMSxTRIALS"
         )
         part.add_argument("--people", type=int)
         part.add_argument("--stan-people", type=int, help="how many Stan by hand fits")
+    for part in (everything, pooling):
+        part.add_argument("--trials", type=Path, help="to pool, in place of simulated ones")
     parts.add_parser("scaling", help="fitting, by people, trials, cores and mechanism")
     parts.add_parser("features", help="everything else, by size and by way in")
     options = parser.parse_args()
 
     program().compiled()
-    print(f"Simulated people, from seed {options.seed}", flush=True)
+    print(f"Any simulated people are from seed {options.seed}", flush=True)
     with tempfile.TemporaryDirectory() as scratch:
         for text in results(options, Path(scratch)):
             print(text, flush=True)

@@ -1,8 +1,10 @@
 """Run choicefit as a user does, on simulated people, and see what it costs."""
 
+import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -74,6 +76,16 @@ def timed(folder: Path, command: Sequence[str]) -> Cost:
     if done.returncode:
         sys.exit(done.stderr)
     return Cost(*map(float, done.stdout.split()))
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
 
 
 def wbic(folder: Path, study: str = "simulated_example") -> pd.Series:

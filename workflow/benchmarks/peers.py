@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import run_study, simulate, wbic, write_study
+from benchmarks.measure import on_one_core, run_study, simulate, wbic, write_study
 from choicefit.examples.bandit import REWARD_UNIT
 from choicefit.files import PROJECT
 
@@ -29,14 +29,14 @@ def compare_with_peers(
     truth = wbic(folder, "precise")
     ids = list(truth.index.unique("participant"))
     task = [str(folder / "simulated.csv"), str(arms), str(REWARD_UNIT)]
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    results = {"choicefit": (run_study(folder).cpu_seconds, wbic(folder))}
-    results["NumPyro"] = _peer([_numpyro_python(), str(scripts / "numpyro_peer.py"), *task, *ids])
-    if stan_people:
-        textbook = [sys.executable, str(scripts / "textbook.py"), *task, str(_CACHE / "stan")]
-        results["Stan by hand"] = _peer([*textbook, *ids[:stan_people]])
-    os.sched_setaffinity(0, cores)
+    with on_one_core():
+        results = {"choicefit": (run_study(folder).cpu_seconds, wbic(folder))}
+        results["NumPyro"] = _peer(
+            [numpyro_python(), str(scripts / "numpyro_peer.py"), *task, *ids]
+        )
+        if stan_people:
+            textbook = [sys.executable, str(scripts / "textbook.py"), *task, str(_CACHE / "stan")]
+            results["Stan by hand"] = _peer([*textbook, *ids[:stan_people]])
 
     table = pd.DataFrame(index=list(results))
     table["people"] = [len(scores.index.unique(0)) for _, scores in results.values()]
@@ -58,7 +58,7 @@ def _peer(command: list[str]) -> tuple[float, pd.Series]:
     return float(rows["seconds"].sum()), rows["wbic"][rows["power"] < 1]
 
 
-def _numpyro_python() -> str:
+def numpyro_python() -> str:
     python = _CACHE / "numpyro/bin/python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)

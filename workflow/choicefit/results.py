@@ -109,7 +109,11 @@ class Results(Mapping[str, pd.DataFrame]):
         rows = self.rows("draws", **wanted)
         if len(rows) != 1:
             found = rows.drop(columns="file").to_string(index=False)
-            advice = f"Choose one by condition or peak:\n{found}" if len(rows) else "See draws.csv."
+            advice = (
+                f"Choose one by condition or peak:\n{found}"
+                if len(rows)
+                else "See draws.csv for the stages."
+            )
             raise ChoicefitError(f"{len(rows)} sets of chains match {wanted}. {advice}")
         within_results = Path(rows["file"].iloc[0]).relative_to(RESULTS)
         # The folder may have been archived deeper within results/, or be a link to elsewhere.

@@ -1,5 +1,5 @@
 # Every key of format 3. This folder is never edited: it stands for what users have saved.
-# The record and the stored fits beside it come from one simulated person.
+# The record and the stored fits beside it come from five simulated people.
 name: format three
 seed: 3
 kind: bandit
@@ -54,6 +54,6 @@ models:
   - {name: g, learner: own}
   - {name: h, free: [alpha, beta, alpha_forgone, alpha_forgone_neg], fixed: {by_outcome: 1}, vary: {alpha: phase}}
 fitting: {chains: 6, draws: 500, retries: 2, wbic_mcse: 0.05, posterior: [a], keep_draws: true}
-comparison: {criterion: evidence, prior_factor: 3}
+comparison: {criterion: held_out, prior_factor: 3}
 demonstrator: {model: a, agents: 20, margin: 0.4, watched_from: 2, earliest_switch: 5}
 recovery: {source: priors, people: 40, group_size: 10, models: [a, b]}

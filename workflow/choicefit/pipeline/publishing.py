@@ -13,15 +13,16 @@ from choicefit.pipeline import early_formats
 from choicefit.pipeline.swapping import changed_aside
 
 PREVIOUS = ".previous"
+_REPORT = "report.html"
 
 
 def publish(built: Path, manifest: Manifest, folder: Path) -> list[str]:
-    """Returns a sentence for each file of the user's that had to make way."""
+    """Returns a sentence for each thing that had to make way."""
     old = Manifest.read(folder)
     ours = old.unchanged(folder) if old else early_formats.files_of_run(folder)
     names_needed = sorted({*manifest.files, *(old.files if old else ())})
     with changed_aside(folder) as aside:
-        if old and _only_adds(old, manifest):
+        if old and (_only_adds(old, manifest) or _matters_less(old, aside / PREVIOUS)):
             _delete(aside, ours)
         elif ours:
             _clear_previous(aside / PREVIOUS)
@@ -29,16 +30,24 @@ def publish(built: Path, manifest: Manifest, folder: Path) -> list[str]:
         renamed = list(_make_way(aside, names_needed))
         _move(manifest.files, built, aside)
         write_whole(aside / MANIFEST, to_json(manifest))
-    return [
+    remarks = [
         f"{folder / name} was not as choicefit wrote it, so it is kept as {folder / kept}."
         for name, kept in renamed
     ]
+    if _REPORT in ours and _REPORT not in manifest.files:
+        remarks.append(f"The last whole run, with its report, has moved to {folder / PREVIOUS}/.")
+    return remarks
 
 
 def _only_adds(old: Manifest, new: Manifest) -> bool:
     """Whether the record and every table stay as they are, so that there is nothing to keep."""
     results = [name for name in old.files if name.endswith(".csv") or name == "record.json"]
     return all(new.files.get(name) == old.files[name] for name in results)
+
+
+def _matters_less(old: Manifest, previous: Path) -> bool:
+    """A first look has no report, and never displaces a run that has one."""
+    return _REPORT not in old.files and (previous / _REPORT).exists()
 
 
 def _clear_previous(previous: Path) -> None:

@@ -17,4 +17,5 @@ class Effort(Section):
     retries: Annotated[int, Field(ge=0, le=6)] = 4
     """How often a fit that misses its checks is tried again, with more effort."""
     wbic_mcse: PositiveFloat = 0.07
-    """The Monte Carlo error to reach, for WBIC and for the log evidence."""
+    """The Monte Carlo error to reach for each score. It also sets the
+    [checks of a pooled fit](pooling.md#checks)."""

@@ -19,13 +19,14 @@ class Size:
     arms: int
     arms_in_play: float
     """About how many have been chosen before a trial."""
-    has_offers: bool
+    is_plain: bool
+    """Whether the delta rule can take its fast pass."""
 
     @classmethod
     def of(cls, trials: Trials, is_played: bool) -> Self:
         tried = len(np.unique(trials.choice)) if is_played else trials.arms
         in_play = float(np.minimum(trials.step, tried).mean())
-        return cls(len(trials.step), trials.arms, in_play, bool(trials.offered.size))
+        return cls(len(trials.step), trials.arms, in_play, trials.is_plain)
 
     @property
     def megabytes(self) -> int:
@@ -33,11 +34,11 @@ class Size:
         return 500 + self.n_trials * self.arms // 1500
 
     def seconds(self, model: SubModel) -> float:
-        """At the default effort, on one core of the machine in docs/benchmarks.md."""
+        """At the default effort, on one core of a recent server processor."""
         if not model.free:
             return 0.01
-        if model.learner_name != DELTA_RULE or self.has_offers:
-            per_trial = 2e-3 + 4e-4 * self.arms
+        if model.learner_name != DELTA_RULE or not self.is_plain:
+            per_trial = 6e-4 + 5.5e-4 * self.arms
         else:
             fades = model.fixed.get("alpha_f") != 1 or {"kappa", "alpha_u"} & set(model.in_use)
             per_trial = 4e-4 + (1.1e-4 if fades else 3e-5) * self.arms_in_play

@@ -58,7 +58,9 @@ class BanditPlanner(Planner):
         requested = {part for part in _ON_REQUEST if part in targets}
         if self.file.data and set(targets) == {"pooled"}:
             if not self.workload.plan.populations:
-                raise StudyError(f"{self.file.pooling_needs}. Run the whole study.")
+                raise StudyError(
+                    f"{self.file.pooling_needs}. Run the whole study, which needs no such fit."
+                )
             return {"pooled"}
         if self.file.data:
             return {"all", "pooled", *requested}

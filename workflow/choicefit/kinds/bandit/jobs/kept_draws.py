@@ -30,8 +30,9 @@ def save_draws_table(
         if each.fit.group.status != "failed":
             key, _ = plan.pool(plan.population(each.condition), each.model)
             add(("", each.condition), each.model, "group", key, 0, 1, 1)
-            for at, who in enumerate(each.people, 1):
-                add(plan.identity(who), each.model, "pooled", key, at, 1, 1)
+            for at, (who, own) in enumerate(zip(each.people, each.fit.people, strict=True), 1):
+                if own.status != "failed":
+                    add(plan.identity(who), each.model, "pooled", key, at, 1, 1)
     columns = ["participant", "condition", "model", "stage", "peak", "mass", "file"]
     table = pd.DataFrame(rows, columns=columns)
     write_table(

@@ -60,8 +60,10 @@ def answer(results: Results) -> str:
     if against := contradiction(results):
         return f"{against} {text}"
     if pd.notna(best["pxp"]):
+        nats = criterion.simpler_wins_within
+        it = f"With the simpler model winning within {nats:g} nats, it" if nats else "It"
         text += (
-            f" It wins in {best['win_share']:.0%} of resamples of the people, and the "
+            f" {it} wins in {best['win_share']:.0%} of resamples of the people. The "
             f"probability that it is the commonest model among them is {best['pxp']:.2f}."
         )
     return text
@@ -154,7 +156,7 @@ def pooling(results: Results) -> tuple[str, list[str]]:
     lines = [f"{row.status}: {row.who} under {row.model}: {row.note}" for row in table.itertuples()]
     if not lines:
         return "Pooled fits: the weights of the group and of every person are ok.", []
-    return "Pooled fits: some weights are thin. Raise fitting.retries to draw more points.", lines
+    return "Pooled fits: not all are ok. Where weights are thin, raise fitting.retries.", lines
 
 
 def first_few(lines: list[str], tables: str) -> list[str]:
@@ -168,6 +170,11 @@ def sensitivity(results: Results, study: StudyFile) -> str:
     under = {priors: winners.get(priors, "no model") for priors in ("narrower", "wider")}
     if winners.empty:
         return "No model is named the winner under any of the priors."
+    if table["ranked_by"].nunique() > 1:
+        return (
+            "A pooled fit failed under only some of the priors, so their rankings are by different "
+            "criteria and cannot be compared. See prior_sensitivity.csv."
+        )
     if set(under.values()) == {results.winner}:
         return (
             f"{results.winner} also wins with priors narrower and wider by a factor of {factor:g}."
@@ -181,7 +188,9 @@ def sensitivity(results: Results, study: StudyFile) -> str:
 def conditions(results: Results) -> str:
     table = results["condition_models"].query("rank == 1")
     winners = [f"{row.model} in {row.condition}" for row in table.itertuples()]
-    return f"The best model in each condition: {', '.join(winners)}."
+    nats = CRITERIA[ranked_by(results)].simpler_wins_within
+    rule = f", or the simplest within {nats:g} nats of it" if nats else ""
+    return f"The best model in each condition{rule}: {', '.join(winners)}."
 
 
 def demonstrator(results: Results) -> str:

@@ -147,13 +147,24 @@ def _pooling(plan: Plan, results: Results) -> str:
     if not results.has("pooled_scores"):
         return ""
     each = " of each condition" if plan.identities else ""
+    varying = any(model.vary for model in plan.models.values())
+    contrasts = (
+        " (for one with a value for each label, their mean and contrasts were)" if varying else ""
+    )
+    models = results["pooled_group"].groupby("status")["model"].unique()
+    troubles = "".join(
+        f" The fit of {listed(list(models[status]))} {words}."
+        for status, words in {"marginal": "met only looser checks", "failed": "failed"}.items()
+        if status in models
+    )
     return (
         f" Each model was also fitted hierarchically to the participants{each}, by importance "
         "sampling. On its unbounded scale (logit, log or its own), each parameter was normal over "
-        "people, independently. Its typical value had the stated prior, and the log of its sd was "
+        f"people, independently{contrasts}. Its typical value had the stated prior, and the log of "
+        "its sd was "
         "normal(log(s / 2), 1), where s is half the distance between that prior's 16th and 84th "
         "centiles. Held-out prediction scores a person by minus the log probability of their "
-        "choices, given everyone else's."
+        f"choices, given everyone else's.{troubles}"
     )
 
 

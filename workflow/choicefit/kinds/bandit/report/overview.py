@@ -62,6 +62,8 @@ def _facts(workload: Workload) -> list[str]:
         facts.append(f"ids that look alike are different people: {listed(alike)}")
     if sizes:
         facts.append(f"conditions, each fitted separately: {conditions}")
+    if not workload.plan.populations:
+        facts.append(f"not pooled: {workload.plan.study.pooling_needs}")
     if everyone[0].offered.size:
         facts.append("only some arms are on offer on a trial")
     for column, labels in dataset.labels.items():

@@ -11,6 +11,7 @@ from choicefit.kinds.bandit.report import (
     play_figures,
 )
 from choicefit.kinds.bandit.report.methods import methods
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.report.document import Block, Chart, Report, Table
 from choicefit.report.grid import grid
 from choicefit.results import Results
@@ -50,6 +51,8 @@ def _answer(plan: Plan, results: Results) -> Iterator[Block]:
     doubts = findings.doubts(results)
     if len(findings.troubles(results)):
         doubts.append(f"{findings.convergence(results)} See Diagnostics.")
+    if results.has("pooled_scores") and findings.pooling(results)[1]:
+        doubts.append("Some pooled fits are marginal or failed. See Diagnostics.")
     if results.has("prior_sensitivity"):
         doubts.append(findings.sensitivity(results, plan.study))
     yield doubts
@@ -58,10 +61,12 @@ def _answer(plan: Plan, results: Results) -> Iterator[Block]:
 def _models(plan: Plan, results: Results) -> Iterator[Block]:
     chance = results["model_comparison"]["chance_sum"].iloc[0]
     at_random = f"; choosing at random would score {chance:.1f}" if chance > 0 else ""
+    nats = CRITERIA[findings.ranked_by(results)].simpler_wins_within
+    rule = f", with the simpler model winning within {nats:g} nats" if nats else ""
     caption = (
         f"An x marks a free parameter. Scores are in nats, and lower is better{at_random}"
-        '. SE is that of the gap, paired over people. "Wins" is over resamples of people, and '
-        "pxp is the probability of being the commonest model."
+        f'. SE is that of the gap, paired over people. "Wins" is over resamples of people{rule}, '
+        "and pxp is the probability of being the commonest model."
     )
     models = grids.models(results, shows_wins=not findings.contradiction(results))
     yield Table("model_comparison", models, caption, is_typeset=True)

@@ -38,6 +38,16 @@ def caveats(
             )
 
 
+def disagreement(table: pd.DataFrame, computed: list[str]) -> Iterator[str]:
+    """Between the criteria that were computed, from the table of models."""
+    winners = favourites(table)
+    if len(table) > 1 and winners:
+        for name in (CRITERIA[key].name for key in computed if key not in winners):
+            yield f"Some fits have no score by {name}, so the winner was not checked against it."
+    if len(set(winners.values())) > 1:
+        yield f"The criteria disagree: {favours(winners)}."
+
+
 def favourites(table: pd.DataFrame) -> dict[str, str]:
     """The winner by each criterion that has one, from the table of models."""
     firsts = {key: table["model"][table[f"rank_{key}"].isin([1])] for key in CRITERIA}
@@ -66,4 +76,4 @@ def _too_close(winner: str, scores: pd.DataFrame, sum_mcse: pd.Series) -> list[s
     if n_people > 1:
         spread = behind.std() * np.sqrt(n_people)
         margin = np.maximum(margin, special.stdtrit(n_people - 1, 0.975) * spread)
-    return list(behind.sum()[behind.sum() <= margin].sort_values().index)
+    return list(behind.sum()[behind.sum().abs() <= margin].sort_values().index)

@@ -1,7 +1,6 @@
 """Rank the models over the participants whom they all fit."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -10,7 +9,8 @@ from choicefit.comparison.ranking import WinningRule, differences, support
 from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel, shown_features
-from choicefit.kinds.bandit.tables.caveats import caveats, favourites, favours
+from choicefit.kinds.bandit.tables.basis import basis_of
+from choicefit.kinds.bandit.tables.caveats import caveats, disagreement
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.kinds.bandit.tables.families import families_table
 from choicefit.kinds.bandit.tables.pooled import PooledTables
@@ -51,29 +51,19 @@ def compare(
     fits: pd.DataFrame | None,
     pooled: PooledTables,
 ) -> Comparison:
-    """`people` has each fitted key's id, n_trials and chance; `left_out` those never fitted.
-
-    Under the target pooled, there are no `fits` of single people.
-    """
-    criterion, why_another = _criterion(study, fits is not None, pooled)
+    """`people` has each fitted key's id, n_trials and chance; `left_out` those never fitted."""
+    basis = basis_of(study, people, fits, pooled)
+    criterion, failed = basis.criterion, basis.failed
     column, rule = CRITERIA[criterion].column, CRITERIA[criterion].rule(models)
-    sources = [pooled.scores] if fits is None else [fits, pooled.scores]
-    # Every sum is over the same people, and the paper's table is always among the sums.
-    failed = _failed_people(sources, {"wbic", column})
-    n_fitted, has_conditions = len(people), not people["id"].is_unique
+    sources = [each for each in (fits, pooled.scores) if each is not None and len(each)]
     people = people.drop(list(failed)).rename_axis("participant")
 
     def by_key(name: str) -> pd.DataFrame:
-        own = [
-            each.pivot(index="participant", columns="model", values=name)
-            for each in sources
-            if name in each
-        ]
-        return (
-            (own[0] if own else pd.DataFrame())
-            .reindex(index=people.index, columns=list(models))
-            .astype(float)
-        )
+        wide = pd.DataFrame(dtype=float)
+        for source in sources:
+            if name in source:
+                wide = source.pivot(index="participant", columns="model", values=name)
+        return wide.reindex(index=people.index, columns=list(models))
 
     def matrix(name: str, power: int = 1) -> pd.DataFrame:
         """By person: their conditions are not independent, so they are added up first."""
@@ -85,22 +75,19 @@ def compare(
         key: differences(matrix(each.column), matrix(f"{each.column}_mcse", 2), each.rule(models))
         for key, each in CRITERIA.items()
     }
-    participants = _participants_table(own_scores, people)
+    participants = _participants_table(own_scores.dropna(axis=1), people)
     table = _model_table(models, len(scores)).assign(ranked_by=criterion)
-    votes = support(scores, study.seed, rule)
-    if 10 * len(failed) > n_fitted:
-        winner, scores, own_scores = None, scores.iloc[:0], own_scores.iloc[:0]
-        votes[["win_share", "expected_frequency", "pxp"]] = math.nan
+    if basis.has_winner:
+        winner, votes = (
+            str(by_criterion[criterion]["rank"].idxmin()),
+            support(scores, study.seed, rule),
+        )
+        doubts = list(caveats(winner, scores, rule, by_criterion[criterion], votes))
+    else:
+        winner, scores, own_scores, doubts = None, scores.iloc[:0], own_scores.iloc[:0], []
+        votes = support(scores, study.seed) * math.nan
         for each in by_criterion.values():
             each["rank"] = math.nan
-        counted = "participants' conditions" if has_conditions else "participants"
-        doubts = [
-            f"No winner is named: the fits of {len(failed)} of {n_fitted} {counted} "
-            "failed, which is more than a tenth, so the rest may not be typical."
-        ]
-    else:
-        winner = str(by_criterion[criterion]["rank"].idxmin())
-        doubts = list(caveats(winner, scores, rule, by_criterion[criterion], votes))
 
     table = table.join(_sums(by_criterion, criterion)).join(votes)
     table.insert(
@@ -108,7 +95,8 @@ def compare(
     )
     table["chance_sum"] = participants["chance"].sum(min_count=1)
     table = table.astype({"n_best": "Int64"}).rename_axis("model").reset_index()
-    doubts = [*why_another, *doubts, *_disagreement(table)]
+    computed = [key for key, each in CRITERIA.items() if any(each.column in s for s in sources)]
+    doubts = [*basis.remarks, *doubts, *disagreement(table, computed)]
     table["note"] = [" ".join(doubts) if winner in (model, None) else "" for model in models]
     return Comparison(
         model_comparison=table,
@@ -125,39 +113,9 @@ def compare(
     )
 
 
-def _criterion(study: StudyFile, has_fits: bool, pooled: PooledTables) -> tuple[str, list[str]]:
-    """The one that ranks, and why if it is not the one asked for."""
-    asked = study.comparison.criterion
-    obstacle = study.pooling_needs if pooled.scores.empty else "; ".join(pooled.failures)
-    if not has_fits:
-        if obstacle:
-            return "held_out", [f"Run the whole study to rank by the evidence, because {obstacle}."]
-        lacking = (
-            f"The target pooled ranks by held-out prediction, and not by {CRITERIA[asked].name}."
-        )
-        return "held_out", [] if asked == "held_out" else [lacking]
-    if asked == "held_out" and obstacle:
-        return "evidence", [f"The models are ranked by the evidence, because {obstacle}."]
-    return asked, []
-
-
-def _disagreement(table: pd.DataFrame) -> Iterator[str]:
-    winners = favourites(table)
-    if len(table) > 1 and "wbic" in winners and "evidence" not in winners:
-        yield "Some fits have no evidence, so WBIC was not checked against it."
-    if len(set(winners.values())) > 1:
-        yield f"The criteria disagree: {favours(winners)}."
-
-
-def _failed_people(sources: list[pd.DataFrame], columns: set[str]) -> dict[str, str]:
-    lacking = pd.concat(each[each.filter(sorted(columns)).isna().any(axis=1)] for each in sources)
-    reasons = "under " + lacking["model"] + ", " + lacking["note"]
-    return {str(who): "; ".join(own) for who, own in reasons.groupby(lacking["participant"])}
-
-
 def _participants_table(scores: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
     table = people[["n_trials"]].copy()
-    table["best_model"] = scores.idxmin(axis=1)
+    table["best_model"] = scores.idxmin(axis=1) if scores.size else None
     table["best_score"] = scores.min(axis=1)
     table["chance"] = people["chance"]
     table["better_than_chance"] = table["best_score"] < table["chance"] - 1e-6  # as random is
