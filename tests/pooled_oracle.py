@@ -29,7 +29,7 @@ class Scale:
 
 
 class Pooled:
-    """`log_liks` is by person and then by each parameter's axis of evenly spaced unbounded values.
+    """`log_liks` is by person and then by each parameter's axis of unbounded values.
 
     Groups are importance-sampled, with a proposal that is refitted and widened a few times.
     """
@@ -101,7 +101,7 @@ class Pooled:
         return ends, np.sqrt(np.cov(values, aweights=weights))
 
     def mass_below(self, person, name, value):
-        """In that person's posterior."""
+        """In that person's posterior, on an evenly spaced axis."""
         at = self.names.index(name)
         axis, shape = self.axes[at], [-1 if each == name else 1 for each in self.names]
         share = np.clip((self.scales[at].unbounded(value) - axis) / (axis[1] - axis[0]) + 0.5, 0, 1)

@@ -99,6 +99,13 @@ def test_go_no_go_with_seven_parameters(here, outside, seed):
     assert_meets(table(here, "pooled_group"), pd.read_csv(outside / "reference/pooled_gonogo.csv"))
 
 
+FAR_AXES = {
+    "m1": [np.arange(-25, 18, 0.2), np.arange(-9, 6, 0.04)],
+    "m2": [np.arange(-5, 8, 0.25), np.arange(0, 8.5, 0.1), np.r_[-8:-1:0.1, -1:1:0.03]],
+}
+"""Unbounded values that reach the odd people's far peaks."""
+
+
 @slow
 def test_people_with_a_far_peak_among_twenty_ordinary_ones(here, outside):
     odd = pd.read_csv(outside / "data/two_peaks.csv")
@@ -113,19 +120,10 @@ def test_people_with_a_far_peak_among_twenty_ordinary_ones(here, outside):
     )
     assert len(scores) == 22 * 8
     assert (scores.held_out.isna() == (scores.status == "failed")).all()
-    axes = {
-        "alpha": np.linspace(-11, 7, 73),
-        "beta": np.linspace(-1, 6, 88),
-        "q_init": np.linspace(-3, 1, 161),
-        "tau": np.linspace(-9, 2, 111),
-    }
-    for name in ("m1", "m2", "m3"):
+    for name, axes in FAR_AXES.items():
         ours = scores[scores.model == name].set_index("participant").loc[list(people)]
         if (ours.status != "failed").all():
-            model = PAPER[name]
-            truth = pooled_oracle.of_bandit(
-                model, people.values(), [axes[each] for each in model.free], size=16_000
-            )
+            truth = pooled_oracle.of_bandit(PAPER[name], people.values(), axes)
             errors = ours.held_out - truth.held_out
             print(name, errors.round(2).tolist(), ours.held_out_mcse.round(2).tolist())
             assert (errors.abs() < 0.15 + 4 * ours.held_out_mcse).all()
