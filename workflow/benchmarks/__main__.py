@@ -36,7 +36,9 @@ def results(options: argparse.Namespace, scratch: Path) -> Iterator[str]:
             yield f"\n{arms} arms x {trials} trials\n{table.round(3).to_string()}"
     if options.part in ("all", "pooled"):
         trials = (
-            pd.read_csv(options.trials) if options.trials else pooled.simulated(100, options.seed)
+            pd.read_csv(options.trials)
+            if options.trials
+            else pooled.simulated(100, 90, options.seed)
         )
         yield pooled.against_numpyro(options.scripts, scratch / "pooled", trials)
     if options.part in ("all", "scaling"):
