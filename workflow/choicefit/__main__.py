@@ -1,6 +1,5 @@
 """The steps that Snakemake's rules call. Each imports only what it needs, to start quickly."""
 
-import gc
 import os
 import signal
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 from choicefit.errors import plain_errors
 from choicefit.jobs.job import Job
 from choicefit.jobs.work import Work
+from choicefit.start_up import collect_garbage_sparingly
 
 
 def run_step(arguments: list[str]) -> None:
@@ -43,7 +43,7 @@ def _stop(number: int, _frame: object) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(50_000)  # the default spends a tenth of the imports on collecting
+    collect_garbage_sparingly()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _stop)
     sys.stdout.reconfigure(encoding="utf-8", line_buffering=True)  # type: ignore[union-attr]

@@ -5,7 +5,6 @@ It starts Snakemake, after catching the slips that Snakemake would meet with a t
 
 import argparse
 import codecs
-import gc
 import os
 import signal
 import sys
@@ -14,6 +13,7 @@ from pathlib import Path
 from choicefit import __version__
 from choicefit.errors import StudyError, plain_errors
 from choicefit.files import IS_INSTALLED, PROJECT, STUDY_FILE, STUDY_VARIABLE, only_study_file
+from choicefit.start_up import collect_garbage_sparingly
 from choicefit.words import show
 
 
@@ -97,7 +97,7 @@ def _prune(arguments: list[str]) -> None:
 
 
 def _snakemake(arguments: list[str]) -> None:
-    gc.set_threshold(50_000)  # as in __main__
+    collect_garbage_sparingly()
 
     from snakemake.cli import main as snakemake
 

@@ -84,7 +84,9 @@ class BanditPlanner(Planner):
         if self._by_own_learner:
             ready = step("trying:try_learners", ready)
         if set(parts) == {"pooled"}:
-            step("comparing:take_first_look", fits("pooled", fits("peaks", ready)))
+            if machine.workers > len(self.workload.pooled):  # otherwise each searches for itself
+                ready = fits("peaks", ready)
+            step("comparing:take_first_look", fits("pooled", ready))
             return jobs
         compared = ready
         if "all" in parts:
