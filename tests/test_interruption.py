@@ -206,5 +206,5 @@ def test_failed_writes_are_not_stored_as_failed_fits(small):
         shown = process.communicate()[1]
     assert process.returncode != 0
     assert shown.splitlines()[-1].startswith("Error: ")
-    assert not any(b"checks" in path.read_bytes() for path in stored(small))  # a search may fit
+    assert not any(b"status" in path.read_bytes() for path in stored(small))  # a search may fit
     assert "all 9 fits are ok" in run(small).stdout

@@ -52,8 +52,14 @@ def test_a_small_study(small):
     sums = table(small, "fits").groupby("model").wbic.sum()
     assert models.wbic_sum.tolist() == pytest.approx(sums[models.model].tolist())
     assert estimates["map"].notna().all()
-    assert (estimates["median"].notna() == (estimates.model == sums.idxmin())).all()
-    for words in ("SIMULATED", f"Winner by WBIC: {sums.idxmin()}", "Demonstrator", "results/small"):
+    winner = table(small, "fits").groupby("model").neg_log_evidence.sum().idxmin()
+    assert (estimates["median"].notna() == (estimates.model == winner)).all()
+    for words in (
+        "SIMULATED",
+        f"Winner by the evidence: {winner}",
+        "Demonstrator",
+        "results/small",
+    ):
         assert words in done.stdout
     assert "jobid" not in done.stderr  # Snakemake's account of each job
 

@@ -96,7 +96,7 @@ def test_the_page_in_a_browser(folder, browser, tmp_path):
     answer = browser.find_element(By.TAG_NAME, "section").text
     for words in (
         f"{models.model[models['rank'].idxmin()]} wins",
-        f"{models.delta_wbic.max():.1f} nats",
+        f"{models.delta_evidence.max():.1f} nats",
         "marginal or failed",
     ):
         assert words in answer

@@ -271,6 +271,7 @@ def test_recovery_before_any_data_exist(here):
     keys = study_keys(
         models=[PLAIN, {"name": "chance", "learner": "random"}],
         task={"arms": 3, "trials": 60, "payoffs": PAYOFFS},
+        fitting={"retries": 2},
     )
     del keys["data"]
     (here / "plan.yaml").write_text(yaml.safe_dump(keys))

@@ -9,7 +9,7 @@ from pathlib import Path
 from choicefit.errors import plain_errors
 from choicefit.jobs.job import Job
 from choicefit.jobs.work import Work
-from choicefit.start_up import collect_garbage_sparingly
+from choicefit.start_up import short_lived
 
 
 def run_step(arguments: list[str]) -> None:
@@ -42,8 +42,8 @@ def _stop(number: int, _frame: object) -> None:
     raise SystemExit(128 + number)
 
 
+@short_lived()
 def main() -> None:
-    collect_garbage_sparingly()
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, _stop)
     sys.stdout.reconfigure(encoding="utf-8", line_buffering=True)  # type: ignore[union-attr]

@@ -13,10 +13,11 @@ from pathlib import Path
 from choicefit import __version__
 from choicefit.errors import StudyError, plain_errors
 from choicefit.files import IS_INSTALLED, PROJECT, STUDY_FILE, STUDY_VARIABLE, only_study_file
-from choicefit.start_up import collect_garbage_sparingly
+from choicefit.start_up import short_lived
 from choicefit.words import show
 
 
+@short_lived()
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # as in the Snakefile
     run_command(sys.argv[1:])
@@ -97,7 +98,6 @@ def _prune(arguments: list[str]) -> None:
 
 
 def _snakemake(arguments: list[str]) -> None:
-    collect_garbage_sparingly()
 
     from snakemake.cli import main as snakemake
 

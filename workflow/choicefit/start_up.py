@@ -1,10 +1,15 @@
 """A run is many short processes, each of which imports large libraries."""
 
-import atexit
 import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
-def collect_garbage_sparingly() -> None:
-    """By default, collecting takes a tenth of the imports' time, and as much again at exit."""
+@contextmanager
+def short_lived() -> Iterator[None]:
+    """Collecting garbage would take a tenth of the imports' time, and as much again at exit."""
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    try:
+        yield
+    finally:
+        gc.freeze()
