@@ -45,16 +45,23 @@ def differences(
         return table
     table["sum"] = scores.sum()
     table["sum_mcse"] = (errors**2).sum() ** 0.5
-    best = str(table["sum"].idxmin())
-    by_person = scores.sub(scores[best], axis=0)
-    table["delta"] = by_person.sum()
-    table["delta_se"] = by_person.std() * math.sqrt(len(scores))
-    table["delta_mcse"] = np.hypot(table["sum_mcse"], table["sum_mcse"][best])
-    table.loc[best, "delta_mcse"] = 0
+    table.update(gaps_to(str(table["sum"].idxmin()), scores, table["sum_mcse"]))
     table["rank"] = (
         table["sum"].mask(rule.winners(table["sum"].to_numpy()), -np.inf).rank(method="min")
     )
     return table
+
+
+def gaps_to(model: str, scores: pd.DataFrame, sum_mcse: pd.Series) -> pd.DataFrame:
+    """Each sum less this model's, with its paired standard error and its Monte Carlo error."""
+    by_person = scores.sub(scores[model], axis=0)
+    return pd.DataFrame(
+        {
+            "delta": by_person.sum(),
+            "delta_se": by_person.std() * math.sqrt(len(scores)),
+            "delta_mcse": np.hypot(sum_mcse, sum_mcse[model]).mask(scores.columns == model, 0),
+        }
+    )
 
 
 def support(scores: pd.DataFrame, seed: int, rule: WinningRule = LOWEST_SUM) -> pd.DataFrame:

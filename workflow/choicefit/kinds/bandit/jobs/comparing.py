@@ -18,8 +18,11 @@ from choicefit.kinds.bandit.tables.sensitivity import sensitivity_table
 from choicefit.results import Results
 
 
-def compare_models(work: Work, has_chains: bool = True) -> None:
-    inputs = Inputs(work)
+def compare_models(work: Work) -> None:
+    _save_comparison(Inputs(work), has_chains=True)
+
+
+def _save_comparison(inputs: Inputs, has_chains: bool) -> None:
     plan = inputs.plan
     comparison, tables = _compared(plan, has_chains)
     if identities := plan.identities:
@@ -34,8 +37,8 @@ def compare_models(work: Work, has_chains: bool = True) -> None:
 
 def take_first_look(work: Work) -> None:
     """All that follows the fits under the target pooled. Figures would double its time."""
-    compare_models(work, has_chains=False)
     inputs = Inputs(work)
+    _save_comparison(inputs, has_chains=False)
     if inputs.plan.study.fitting.keep_draws:
         save_draws_table(inputs, {})
     results = Results(work.results)

@@ -48,9 +48,10 @@ class Fitter:
         return Landscape.of(stored)
 
     def fit(self, stage: Stage, trials: Trials, name: str, who: str) -> None:
-        key = self.plan.key_of(stage, Person.of(trials), name)
+        person = Person.of(trials)
+        key = self.plan.key_of(stage, person, name)
         if self._is_stored(key, name):
-            self.work.note_stored([self.plan.key_of("peaks", Person.of(trials), name)], "cache")
+            self.work.note_stored([self.plan.key_of("peaks", person, name)], "cache")
             return
         try:
             fit, peaks = self._fitted(stage, trials, name, seed=int(key, 16))

@@ -91,9 +91,9 @@ def check_predictions(work: Work) -> None:
         for who in counted_people(results, plan):
             if who in pooled:
                 draws[who] = pooled[who].draws
-            elif (
-                own := stored_fit(plan.key("posterior", who, winner), PosteriorFit)
-            ).checks.status != "failed":
+                continue
+            own = stored_fit(plan.key("posterior", who, winner), PosteriorFit)
+            if own.checks.status != "failed":
                 draws[who] = own.draws
         if draws:
             people = ((who, design_of(inputs, who), each) for who, each in draws.items())

@@ -37,9 +37,9 @@ def _sources(plan: Plan, model: str) -> Mapping[str, Mapping[str, float] | None]
     for who in plan.participants:
         if who in pooled:
             found[who] = pooled[who].medians
-        elif (
-            fit := stored_fit(plan.key("tempered", who, model), TemperedFit)
-        ).map_log_posterior is not None:
+            continue
+        fit = stored_fit(plan.key("tempered", who, model), TemperedFit)
+        if fit.map_log_posterior is not None:
             found[who] = fit.map
     if found:
         return found

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from choicefit.comparison.ranking import WinningRule, decisive_people
+from choicefit.comparison.ranking import WinningRule, decisive_people, gaps_to
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.words import listed
 
@@ -22,7 +22,8 @@ def caveats(
     if scores.shape[1] == 1:
         yield f"{winner} is the only model, so nothing was compared."
         return
-    if close := _too_close(winner, scores, gaps["sum_mcse"]):
+    rivals = gaps_to(winner, scores, gaps["sum_mcse"]).drop(winner)
+    if close := _too_close(rivals, len(scores)):
         yield f"{winner} cannot be told apart from {listed(close)}."
     if len(scores) == 1:
         yield "With one participant, the ranking says nothing about other people."
@@ -69,11 +70,9 @@ def _and(words: list[str], last: str = " and ") -> str:
     return last.join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
-def _too_close(winner: str, scores: pd.DataFrame, sum_mcse: pd.Series) -> list[str]:
+def _too_close(rivals: pd.DataFrame, n_people: int) -> list[str]:
     """Those whose difference has a 95% interval that reaches 0."""
-    behind, n_people = scores.sub(scores[winner], axis=0).drop(columns=winner), len(scores)
-    margin = 1.96 * np.hypot(sum_mcse.drop(winner), sum_mcse[winner])
+    margin = 1.96 * rivals["delta_mcse"]
     if n_people > 1:
-        spread = behind.std() * np.sqrt(n_people)
-        margin = np.maximum(margin, special.stdtrit(n_people - 1, 0.975) * spread)
-    return list(behind.sum()[behind.sum().abs() <= margin].sort_values().index)
+        margin = np.maximum(margin, special.stdtrit(n_people - 1, 0.975) * rivals["delta_se"])
+    return list(rivals[rivals["delta"].abs() <= margin].sort_values("delta").index)
