@@ -21,6 +21,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+_WITHOUT_THE_DELTA_RULE = (
+    "cooperation",
+    "reader",
+    "refusals",
+    "study",
+    "comparison",
+    "diagnostics",
+)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """The second of two workers starts halfway, on what needs no wait for the first's compile."""
+    early = [item for item in items if item.path.stem[5:] in _WITHOUT_THE_DELTA_RULE]
+    rest, half = [item for item in items if item not in early], len(items) // 2
+    items[:] = [*rest[:half], *early, *rest[half:]]
+
+
 @pytest.fixture(scope="session")
 def program():
     return programs.program().compiled()

@@ -36,6 +36,8 @@ PRIORS = [
     {"dist": "exponential", "rate": 4},
     {"dist": "uniform", "lower": -2, "upper": 5},
 ]
+CHANCE = {"name": "chance", "fixed": {"alpha": 0.5, "beta": 0}}
+"""Random choice, by the one learner that every run of the tests compiles."""
 ONE_CORE = Machine(workers=1)
 CLI = [sys.executable, "-m", "choicefit.cli"]
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(PROJECT / "Snakefile")]

@@ -10,7 +10,7 @@ import oracle
 from choicefit.comparison.two_samples import Difference, holm
 from choicefit.errors import DataError
 from choicefit.kinds.bandit.tables.conditions import frequency_differences
-from helpers import TYPICAL, read, run, simulated_table, table, undocumented
+from helpers import CHANCE, TYPICAL, read, run, simulated_table, table, undocumented
 
 PLAIN = [{"name": "plain", "free": ["alpha", "beta"]}]
 DESIGNS = {"independent": range(20, 45), "paired": range(20), "partly paired": range(8, 30)}
@@ -152,7 +152,7 @@ def test_offered_arms(here):
     trials = read(**keys).participants["p"]
     assert trials.offered.tolist() == [[2, 1], [3, 1], [3, 0], [3, 2]]
     assert trials.scored.tolist() == [1, 1, 0, 1]
-    run(here, models=[{"name": "chance", "learner": "random"}], **keys)
+    run(here, models=[CHANCE], **keys)
     assert table(here, "fits").wbic[0] == pytest.approx(3 * np.log(2))
     assert not table(here, "participants").better_than_chance[0]
     (here / "trials.csv").write_text(rows.format("a"))

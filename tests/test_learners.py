@@ -21,8 +21,9 @@ from choicefit.kinds.bandit.programs import program_of
 from choicefit.kinds.bandit.study.simulating import Payoffs
 from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.study.effort import Effort
-from helpers import MEANS, TYPICAL, one_block, study
+from helpers import CHANCE, MEANS, TYPICAL, one_block, study
 
+slow = pytest.mark.slow
 FURTHER = ["alpha_neg", "alpha_u", "rho", "kappa", "lapse"]
 KALMAN = {"learner": "kalman", "free": ["beta", "sd_init"], "fixed": {"sd_noise": 0.3}}
 WSLS = {"learner": "win_stay_lose_shift", "free": ["p_win", "p_lose"], "fixed": {"threshold": 0.4}}
@@ -33,6 +34,11 @@ FULL = {
     "win_stay_lose_shift": WSLS | {"free": ["p_win", "p_lose", "lapse"]},
     "random": {"learner": "random"},
 }
+
+
+def tiered(learners):
+    """Each further learner takes a compile, so only the delta rule is in the quick tier."""
+    return [pytest.param(name, marks=() if name == "delta_rule" else slow) for name in learners]
 
 
 def model_of(**keys):
@@ -102,7 +108,7 @@ def test_any_combination_of_mechanisms_equals_numpy(seed, arms, offers, free, ti
     check_against_numpy(model, random_trials(rng, arms, 60, offers), rng)
 
 
-@pytest.mark.parametrize("learner", FULL)
+@pytest.mark.parametrize("learner", tiered(FULL))
 def test_each_learner_equals_numpy(learner):
     rng = np.random.default_rng(1)
     for arms, offers in product([2, 5], [False, True]):
@@ -118,10 +124,10 @@ def test_each_learner_equals_numpy(learner):
         ),
         ({"free": [*oracle.NAMES, "kappa"]}, "alpha_c", 800),
         *(
-            (KALMAN, name, u)
+            pytest.param(KALMAN, name, u, marks=slow)
             for name, u in {"tau": -800, "sd_drift": -800, "decay": 800, "lapse": -800}.items()
         ),
-        (WSLS, "kappa", 0),
+        pytest.param(WSLS, "kappa", 0, marks=slow),
     ],
 )
 def test_a_mechanism_drops_out_at_its_neutral_value(simple, name, neutral_u):
@@ -138,7 +144,7 @@ def test_a_mechanism_drops_out_at_its_neutral_value(simple, name, neutral_u):
     assert abs(log_lik(models[1], 1) - log_lik(models[0], None)) > 0.01
 
 
-@pytest.mark.parametrize("learner", ["delta_rule", "kalman", "win_stay_lose_shift"])
+@pytest.mark.parametrize("learner", tiered(["delta_rule", "kalman", "win_stay_lose_shift"]))
 def test_gradients_lead_to_a_peak_of_the_density(learner):
     model, trials = (
         model_of(**FULL[learner]),
@@ -162,7 +168,7 @@ def test_extreme_mechanisms_do_not_overflow(program):
 
 
 @pytest.mark.parametrize("offers", [False, True])
-@pytest.mark.parametrize("learner", FULL)
+@pytest.mark.parametrize("learner", tiered(FULL))
 def test_simulated_choices_follow_the_likelihood(learner, offers):
     model, means, agents = model_of(**FULL[learner]), np.array([-0.4, 0.5, 1.3]), 20_000
     values = values_at(model, np.resize([0.4, -0.6], len(model.free)))
@@ -190,7 +196,7 @@ def test_simulated_choices_follow_the_likelihood(learner, offers):
 
 
 def test_rewards_follow_the_payoffs():
-    model, design = model_of(learner="random"), one_block([1, 1], [0, 0], 2)
+    model, design = model_of(**CHANCE), one_block([1, 1], [0, 0], 2)
     means = np.array([[-5.0, 0], [8, 10]])
     for payoffs in (
         Payoffs(means=[0], sd=3),
@@ -207,11 +213,12 @@ def test_rewards_follow_the_payoffs():
 def test_random_choice_is_exact():
     trials = random_trials(np.random.default_rng(5), 4, 50, offers=True)
     chance = sum(math.log(np.count_nonzero(menu)) for menu in trials.offered[trials.scored == 1])
-    fit = fit_exact(trials, model_of(learner="random"), TemperedFit)
+    fit = fit_exact(trials, model_of(**CHANCE), TemperedFit)
     assert [fit.wbic, fit.neg_log_evidence, trials.chance] == pytest.approx([chance] * 3, abs=1e-10)
     assert fit.wbic_mcse == 0
 
 
+@slow
 def test_win_stay_lose_shift_has_a_closed_form():
     choice, reward = oracle.play(TYPICAL | {"beta": 3}, MEANS, 120, seed=1)
     model, power = model_of(**WSLS | {"fixed": {"threshold": 1}}), wbic_power(120)

@@ -105,7 +105,13 @@ def test_parameters_that_these_rewards_leave_without_effect(small, model, words)
         BanditPlanner(study(models=[model])).record()
 
 
-@pytest.mark.parametrize("models", code_in_manual("add-a-sub-model.md", "yaml"))
+@pytest.mark.parametrize(
+    "models",
+    [
+        pytest.param(text, marks=pytest.mark.slow if "learner:" in text else ())
+        for text in code_in_manual("add-a-sub-model.md", "yaml")
+    ],
+)
 def test_the_page_on_sub_models(here, models):
     simulated_table(["p1", "p2"], n_trials=30).to_csv("trials.csv")
     done = run(here, **yaml.safe_load(models), fitting__keep_draws=True)

@@ -39,6 +39,14 @@ def decay_rule_log_liks(keep, beta, person):
     return np.array(rows)
 
 
+@pytest.fixture
+def trapped(small, own):
+    """With a fault that only a large loss reaches, so that two tests share one compile."""
+    edit(small, "+= reward;", "+= reward;\n  if (reward < -5) value[cue, arms + 1] = 0;")
+    return own
+
+
+@pytest.mark.usefixtures("trapped")
 def test_the_page_on_learners(small, own):
     payoffs = {"means": [0.6, 0.9, 1.2], "sd": 0.2}
     keys = own | {"task__payoffs": payoffs, "demonstrator": {"model": "decay"}}
@@ -124,15 +132,10 @@ def test_a_users_names_never_collide_with_ours(small, own):
     assert "Models" in BanditPlanner(study(**own)).overview(ONE_CORE)
 
 
-def test_a_fault_at_run_time_points_at_the_users_file(small, own):
-    keys = own | {
-        "task__arms": 4,
-        "models": [{"name": "m", "learner": "ranged", "free": RANGE_FREE}],
-    }
-    keys |= range_keys(small)
-    simulated_table().assign(points=-1).to_csv("trials.csv")
-    shown = run(small, succeeds=False, **keys).stderr
-    assert re.search(r"out of range.*\(range.stan, line 9\)", shown)
+def test_a_fault_at_run_time_points_at_the_users_file(small, trapped):
+    simulated_table().assign(reward=-6).to_csv("trials.csv")
+    shown = run(small, succeeds=False, **trapped).stderr
+    assert re.search(r"out of range.*\(decay_rule.stan, line 12\)", shown)
     assert not stored(small)
 
 
@@ -229,6 +232,7 @@ def bavard2021(here, outside):
     ]
 
 
+@pytest.mark.slow
 def test_the_range_model_gives_the_published_likelihoods(bavard2021):
     assert len(RANGE.splitlines()) < 25
     for trials, model, row in bavard2021:

@@ -11,6 +11,7 @@ import choicefit
 from choicefit.kinds.bandit.planner import BanditPlanner
 from choicefit.pooling import fit
 from helpers import (
+    CHANCE,
     MEANS,
     all_tables,
     planned,
@@ -25,7 +26,6 @@ from helpers import (
 
 PEOPLE = [f"p{n}" for n in range(6)]
 PLAIN, FORGETS = study_keys()["models"]
-CHANCE = {"name": "chance", "learner": "random"}
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from choicefit.pipeline.prune import prune
 from choicefit.pipeline.publishing import publish
 from choicefit.pipeline.run import Run
 from helpers import (
+    CHANCE,
     all_tables,
     contents,
     launch,
@@ -31,7 +32,7 @@ from helpers import (
 )
 
 FOLDER = Path("results/study")
-CHANCE = {"models": [{"name": "chance", "learner": "random"}]}
+QUICK = {"models": [CHANCE]}
 MINE = {Path(name): b"mine" for name in ("figures/edited.svg", "pairs.csv", "notes/a/b.txt")}
 
 
@@ -61,7 +62,7 @@ def test_a_users_files_stay_where_they_are(small):
     save_mine(folder := small / "results/small")
     inodes = [path.stat().st_ino for path in (folder, folder / "pairs.csv")]
     for seed in (1, 2, 3):
-        run(small, **CHANCE, seed=seed)
+        run(small, **QUICK, seed=seed)
     assert MINE.items() <= contents(folder).items()
     assert [path.stat().st_ino for path in (folder, folder / "pairs.csv")] == inodes
     assert "pairs" not in choicefit.load(folder)
@@ -84,10 +85,10 @@ def test_a_file_that_the_user_edited_or_that_has_one_of_our_names_is_kept(here):
 
 
 def test_an_edited_table_is_written_again(small):
-    run(small, **CHANCE)
+    run(small, **QUICK)
     first = all_tables(small)
     (small / "results/small/fits.csv").write_text("edited")
-    assert "kept as results/small/fits.kept.csv" in run(small, **CHANCE).stderr
+    assert "kept as results/small/fits.kept.csv" in run(small, **QUICK).stderr
     assert all_tables(small) == first | {"fits.kept.csv": b"edited"}
 
 
@@ -151,18 +152,18 @@ def test_a_crash_at_every_step_of_publishing(here, monkeypatch, can_exchange):
 
 
 def test_a_folder_belongs_to_one_study_file(small):
-    run(small, **CHANCE)
+    run(small, **QUICK)
     before = contents(small / "results")
     simulated_table(["other"]).to_csv("other.csv")
     for changes in ({"data__path": "other.csv"}, {"seed": 2}):
-        refused = run_file(small, save_study(small, "second.yaml", **CHANCE, **changes))
+        refused = run_file(small, save_study(small, "second.yaml", **QUICK, **changes))
         assert refused.returncode == 1
         assert "results/small holds the results of study.yaml" in refused.stderr
-    assert run_file(small, save_study(small, "copy.yaml", **CHANCE)).returncode == 0
+    assert run_file(small, save_study(small, "copy.yaml", **QUICK)).returncode == 0
     assert contents(small / "results") == before
 
     (small / "study.yaml").unlink()
-    other = save_study(small, "other.yaml", **CHANCE, data__path="other.csv")
+    other = save_study(small, "other.yaml", **QUICK, data__path="other.csv")
     assert run_file(small, other).returncode == 1
     assert run_file(small, "second.yaml").returncode == 0  # as if renamed, and then edited
 
@@ -194,7 +195,7 @@ def test_prune_spares_whatever_results_there_are(small, capsys):
 
 
 def test_prune_spares_an_unfinished_run(small):
-    with closing(Run(planned(save_study(small, **CHANCE)))) as unfinished:
+    with closing(Run(planned(save_study(small, **QUICK)))) as unfinished:
         unfinished.start()
         next(job for job in unfinished.plan.jobs if job.fits).run(unfinished.work)
     assert "Dropped 0" in prune()

@@ -25,6 +25,12 @@ from test_learners import FULL, values_at
 COLUMNS = {"cue": "Picture", "forgone": "other", "offered": ["left", "right", "middle"]}
 DELTA = ["q_init", "tau", "alpha_f", "alpha_neg", "alpha_u", "rho", "kappa", "lapse"]
 FORGONE = ["alpha_forgone", "alpha_forgone_neg"]
+OF_OTHER_LEARNERS = [
+    FULL["kalman"] | {"vary": {"sd_drift": "phase", "lapse": "hand"}},
+    FULL["win_stay_lose_shift"] | {"vary": {"p_win": "phase"}},
+    FULL["random"] | {"free": ["kappa", "alpha_c"], "vary": {"alpha_c": "phase"}},
+    FULL["random"],
+]
 
 
 def generated_table(rng, arms, n=70):
@@ -117,10 +123,7 @@ def test_any_mechanisms_on_rich_trials_equal_numpy(here, seed, arms, free, by_ou
 @pytest.mark.parametrize(
     "entry",
     [
-        FULL["kalman"] | {"vary": {"sd_drift": "phase", "lapse": "hand"}},
-        FULL["win_stay_lose_shift"] | {"vary": {"p_win": "phase"}},
-        FULL["random"] | {"free": ["kappa", "alpha_c"], "vary": {"alpha_c": "phase"}},
-        FULL["random"],
+        *(pytest.param(entry, marks=pytest.mark.slow) for entry in OF_OTHER_LEARNERS),
         {
             "free": ["alpha", "beta", "alpha_neg"],
             "tie": {"alpha_forgone": "alpha_neg", "alpha_forgone_neg": "alpha"},

@@ -16,6 +16,7 @@ from choicefit.kinds.bandit.simulation.demonstrator import Group, likeness_table
 from choicefit.kinds.bandit.simulation.design import Design, Played
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from helpers import (
+    CHANCE,
     MEANS,
     PAPER,
     TYPICAL,
@@ -186,7 +187,7 @@ def test_an_agent_plays_all_of_a_persons_conditions(here):
     pd.DataFrame(schedule, columns=["condition", "arm", "mean"]).to_csv("means.csv")
     task = {"arms": 4, "payoffs": {"schedule": "means.csv", "sd": 0.1}}
     named = {"condition": "visit", "offered": ["left", "right"]}
-    run(here, models=[{"name": "chance", "learner": "random"}], task=task, data__columns=named)
+    run(here, models=[CHANCE], task=task, data__columns=named)
     test = table(here, "demonstrator_test").iloc[0]
     assert (test.verdict, test.difference) == ("different", pytest.approx(-0.15, abs=0.02))
     assert set(table(here, "agents").groupby("participant").condition.nunique()) == {2}
@@ -234,7 +235,7 @@ def test_an_agent_unlike_anyone_is_named(centres, agent, words):
 
 def test_predictive_checks_pass_the_true_model_and_catch_a_wrong_one(here):
     simulated_table([f"p{n}" for n in range(8)], n_trials=60).to_csv("trials.csv")
-    for model, is_outside in [(PLAIN, False), ({"name": "chance", "learner": "random"}, True)]:
+    for model, is_outside in [(PLAIN, False), (CHANCE, True)]:
         shown = run(here, "predictive_checks", models=[model], task__payoffs=PAYOFFS).stdout
         assert ("but it mispredicts" in shown) == is_outside
         checks = table(here, "predictive_checks").set_index("measure")
@@ -269,7 +270,7 @@ def test_confusion_and_inversion_worked_by_hand():
 
 def test_recovery_before_any_data_exist(here):
     keys = study_keys(
-        models=[PLAIN, {"name": "chance", "learner": "random"}],
+        models=[PLAIN, CHANCE],
         task={"arms": 3, "trials": 60, "payoffs": PAYOFFS},
         fitting={"retries": 2},
     )

@@ -35,7 +35,3 @@ real stepwise_log_lik(vector theta, array[,] int slots, array[] int setting, int
   #include SCORING_WALK.stan
   return choices_log_lik(on_offer, n_offered, lapse_rate, wants_gradient);
 }
-
-/** Never called. stanc inlines no function that is overloaded, which halves the time to compile. */
-void stepwise_log_lik() {
-}

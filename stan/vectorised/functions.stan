@@ -168,3 +168,4 @@ int lag_index(int now, int last_visit) {
 }
 
 #include vectorised/two_arms.stan
+#include vectorised/not_inlined.stan

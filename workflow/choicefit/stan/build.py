@@ -37,13 +37,15 @@ class Program:
     source: str
     """With its includes in place."""
     is_ours: bool = True
-    """A user's code keeps Stan's range checks, and is spared the rewrites of --O1."""
+    """A user's code keeps Stan's range checks."""
+    is_optimised: bool = False
+    """By stanc's --O1, which is slow to compile and helps only arithmetic on whole vectors."""
     uses_avx2: bool = field(default_factory=has_avx2)
 
     @cached_property
     def path(self) -> Path:
         # A program loads its libraries from the installation that built it.
-        built_by = [cmdstan_version(), str(cmdstan_home()), self._flags]
+        built_by = [cmdstan_version(), str(cmdstan_home()), self._flags, self.is_optimised]
         return PROGRAMS / digest([self.source, built_by])[:16]
 
     @property
@@ -79,7 +81,7 @@ class Program:
         with tempfile.TemporaryDirectory(prefix="choicefit-") as folder:
             source = Path(folder) / "program.stan"
             source.write_text(self.source, encoding="utf-8")
-            options = {"O1": True} if self.is_ours else {}
+            options = {"O1": True} if self.is_optimised else {}
             # A precompiled header would be built with our flags inside CmdStan's own folder.
             make = {"CPPFLAGS_OPTIM": self._flags, "PRECOMPILED_HEADERS": "false"}
             cmdstanpy.set_cmdstan_path(str(cmdstan_home()))

@@ -59,8 +59,9 @@ def program(name: str = DELTA_RULE, written: Learner | None = None) -> Program:
     }
     for walk, hooks in {"SCORING_WALK": scoring, "PLAYING_WALK": playing}.items():
         parts[walk] = with_includes(source_text("bandit/walk"), parts | hooks)
+    source = with_includes(source_text("fit"), parts)
     return Program(
-        f"the learner {name}", with_includes(source_text("fit"), parts), is_ours=not written
+        f"the learner {name}", source, is_ours=not written, is_optimised=name == DELTA_RULE
     )
 
 

@@ -85,7 +85,7 @@ def compare(
         doubts = list(caveats(winner, scores, rule, by_criterion[criterion], votes))
     else:
         winner, scores, own_scores, doubts = None, scores.iloc[:0], own_scores.iloc[:0], []
-        votes = support(scores, study.seed) * math.nan
+        votes = support(scores, study.seed).assign(n_best=math.nan)
         for each in by_criterion.values():
             each["rank"] = math.nan
 
