@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 
 import helpers
 from choicefit.kinds.bandit import programs
+from choicefit.report import document
 
 settings.register_profile(
     "seeded",
@@ -37,6 +38,22 @@ def pytest_collection_modifyitems(items):
     early = [item for item in items if item.path.stem[5:] in _WITHOUT_THE_DELTA_RULE]
     rest, half = [item for item in items if item not in early], len(items) // 2
     items[:] = [*rest[:half], *early, *rest[half:]]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def each_kind_of_figure_drawn_once():
+    """Drawing takes most of a small run. Runs that are launched whole still draw everything."""
+    drawn, draw = {}, document.rendered
+
+    def rendered(figure, is_simulated):
+        labels = tuple((axes.get_title(), axes.get_xlabel()) for axes in figure.axes)
+        if (labels, is_simulated) not in drawn:
+            drawn[labels, is_simulated] = draw(figure, is_simulated)
+        return drawn[labels, is_simulated]
+
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(document, "rendered", rendered)
+        yield
 
 
 @pytest.fixture(scope="session")

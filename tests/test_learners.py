@@ -42,7 +42,7 @@ def tiered(learners):
 
 
 def model_of(**keys):
-    return study(models=[{"name": "m", **keys}]).models["m"]
+    return study(models=[keys | {"name": "m"}]).models["m"]
 
 
 def random_trials(rng, arms, n, offers):
