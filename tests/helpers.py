@@ -21,7 +21,12 @@ from choicefit.kinds.bandit.trials.dataset import read_dataset
 from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.pipeline.planning import open_study, plan_run
 from choicefit.pipeline.run import Run
+from choicefit.pooling.design import Design
+from choicefit.pooling.fit import fit_pooled
+from choicefit.pooling.hierarchy import Hierarchy
+from choicefit.pooling.person import Likelihood
 from choicefit.reading.sources import download, needs_download
+from choicefit.study.effort import Effort
 
 PAPER = load_study(PROJECT / "config/config.yaml").models
 TYPICAL = {"alpha": 0.5, "beta": 6, "q_init": 0.95, "tau": 0, "alpha_f": 1}
@@ -179,3 +184,10 @@ def undocumented(folder, *pages):
 
 def code_in_manual(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (PROJECT / "docs" / page).read_text(), re.DOTALL)
+
+
+def pool(likelihoods, parameters, design=None, effort=None, seed=1, **options):
+    """`likelihoods` are pairs of a density and its peaks, in the order of the design's keys."""
+    design = design or Design.plain(map(str, range(len(likelihoods))))
+    by_key = {key: Likelihood(*own) for key, own in zip(design.keys, likelihoods, strict=True)}
+    return fit_pooled(by_key, Hierarchy(parameters, design), effort or Effort(), seed, **options)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import optimize, stats
+from scipy import stats
 from statsmodels.stats import weightstats
 
 import oracle
@@ -13,29 +13,21 @@ from choicefit.kinds.bandit.tables.conditions import frequency_differences
 from helpers import CHANCE, TYPICAL, read, run, simulated_table, table, undocumented
 
 PLAIN = [{"name": "plain", "free": ["alpha", "beta"]}]
-DESIGNS = {"independent": range(20, 45), "paired": range(20), "partly paired": range(8, 30)}
-
-
-def noncentral_interval(t, df):
-    return [
-        optimize.brentq(lambda nc, p=p: stats.nct.cdf(t, df, nc) - p, t - 5, t + 5)
-        for p in (0.975, 0.025)
-    ]
+DESIGNS = {"independent": range(20, 45), "paired": range(20)}
 
 
 @pytest.mark.parametrize("shift", [0, 0.3, -1.5])
 def test_two_groups_against_scipy_and_statsmodels(shift):
     rng = np.random.default_rng(1)
     a, b = pd.Series(rng.normal(shift, 1, 185)), pd.Series(rng.normal(0, 1.6, 91), range(200, 291))
-    ours, welch = Difference.of(a, b).as_columns(), stats.ttest_ind(a, b, equal_var=False)
+    ours, welch = Difference.of_groups(a, b).as_columns(), stats.ttest_ind(a, b, equal_var=False)
     assert [ours[k] for k in ("t", "df", "p", "lower", "upper")] == pytest.approx(
         [welch.statistic, welch.df, welch.pvalue, *welch.confidence_interval()]
     )
     student, scale = stats.ttest_ind(a, b), np.sqrt(1 / 185 + 1 / 91)
-    expected = scale * np.array([student.statistic, *noncentral_interval(student.statistic, 274)])
-    assert [ours[k] for k in ("d", "d_lower", "d_upper")] == pytest.approx(expected, abs=1e-6)
-    bound = 0.4 * (a.mean() - b.mean()) / expected[0]
-    assert Difference.of(a, b).equivalence_p(0.4) == pytest.approx(
+    assert ours["d"] == pytest.approx(scale * student.statistic)
+    bound = 0.4 * (a.mean() - b.mean()) / ours["d"]
+    assert Difference.of_groups(a, b).equivalence_p(0.4) == pytest.approx(
         weightstats.ttost_ind(a, b, -bound, bound, usevar="unequal")[0]
     )
 
@@ -43,14 +35,11 @@ def test_two_groups_against_scipy_and_statsmodels(shift):
 def test_pairs_against_scipy():
     a, b = np.random.default_rng(2).normal(size=(2, 15))
     ours, paired = (
-        Difference.of(pd.Series(a), pd.Series(b)[::-1]).as_columns(),
+        Difference.of_pairs(pd.Series(a), pd.Series(b)[::-1]).as_columns(),
         stats.ttest_rel(a, b),
     )
     assert [ours["p"], ours["lower"], ours["upper"]] == pytest.approx(
         [paired.pvalue, *paired.confidence_interval()]
-    )
-    assert [ours["d_lower"], ours["d_upper"]] == pytest.approx(
-        np.divide(noncentral_interval(paired.statistic, 14), 15**0.5), abs=1e-6
     )
 
 
@@ -59,19 +48,15 @@ def test_holm_worked_by_hand():
     assert holm(p).tolist() == pytest.approx([0.09, 0.004, np.nan, 0.09, 0.6], nan_ok=True)
 
 
-@pytest.mark.parametrize("design", DESIGNS)
-def test_with_no_difference_intervals_cover_zero_at_their_rate(design):
+@pytest.mark.parametrize(("sd", "shift"), [(1, 0), (3, 0), (3, 2), (0.3, 1)])
+def test_the_interval_of_d_covers_at_its_rate_whatever_the_variances(sd, shift):
     rng, covered = np.random.default_rng(3), []
-    for _ in range(1500):
-        own = rng.normal(size=45)
-        a, b = (
-            pd.Series(own[list(ids)] + 0.6 * rng.normal(size=len(ids)), ids)
-            for ids in (range(20), DESIGNS[design])
-        )
-        ours = (difference := Difference.of(a, b)).as_columns()
-        covered.append([ours["lower"] < 0 < ours["upper"], ours["d_lower"] < 0 < ours["d_upper"]])
-    assert difference.design == design
-    assert np.mean(covered, axis=0) == pytest.approx([0.95, 0.95], abs=0.017)
+    true_d = shift / np.sqrt((11 * sd**2 + 99) / 110)
+    for _ in range(1000):
+        few, many = pd.Series(rng.normal(shift, sd, 12)), pd.Series(rng.normal(0, 1, 100))
+        ours = Difference.of_groups(few, many).as_columns()
+        covered.append(ours["d_lower"] < true_d < ours["d_upper"])
+    assert 0.93 < np.mean(covered) < 0.975
 
 
 def frequencies(rng, second_ids, second_share):

@@ -1,7 +1,5 @@
 """Pooled fits against values from long runs of NUTS, and long statistical checks."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,10 +12,8 @@ from choicefit.examples.bandit import MEAN_REWARDS, example_agents, trials_table
 from choicefit.files import PROJECT
 from choicefit.fitting.density import Density
 from choicefit.fitting.fit import search
-from choicefit.pooling.fit import fit_pooled
-from choicefit.pooling.hierarchy import Hierarchy
-from choicefit.study.effort import Effort
-from helpers import MEANS, PAPER, TYPICAL, one_block, read, run, table
+from choicefit.pooling import hierarchy
+from helpers import MEANS, PAPER, TYPICAL, one_block, pool, read, run, table
 
 slow = pytest.mark.slow
 SEEDS = [pytest.param(seed, marks=slow) for seed in range(1, 6)]
@@ -68,6 +64,18 @@ def test_zorowitz2023(here, outside, seed):
     assert len(scores) == 200
     assert rms <= 0.08
     assert 0.5 < in_stated < 1.5  # the reference has errors of its own
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_effects_in_zorowitz2023(here, outside, seed):
+    keys = yaml.safe_load((outside / "studies/zorowitz2023_pooled.yaml").read_text())
+    keys["data"]["path"] = str(outside / "data/zorowitz2023/data.csv")
+    keys["models"] = [each for each in keys["models"] if each["name"] == "two_rates"]
+    people = {"path": str(outside / "data/zorowitz2023/people.csv")}
+    keys["covariates"] = people | {"columns": ["failed_attention", "7u"]}
+    run(here, "pooled", **keys | {"name": "small", "seed": seed})
+    reference = pd.read_csv(outside / "reference/pooled_zorowitz2023.csv")
+    assert_meets(table(here, "pooled_group"), reference.query("covariates == 'both'"))
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -146,7 +154,7 @@ def calibration(program, n_people):
             likelihoods.append(
                 (Density(program, trials, model), search(program, trials, model, at).posterior)
             )
-        _, draws = fit_pooled(likelihoods, model.priors, [1, 1], Effort(), seed, keeps_draws=True)
+        _, draws = pool(likelihoods, model.free_parameters, seed=seed, keeps_draws=True)
         if draws:
             ranks.append([(draws[0][name][:99] < value).sum() for name, value in truth.items()])
     counts = [np.bincount(each // 10, minlength=10) for each in np.transpose(ranks)]
@@ -165,10 +173,8 @@ def test_the_group_is_calibrated(program, n_people):
 
 @slow
 def test_calibration_catches_a_prior_on_the_sd_that_is_twice_too_wide(program, monkeypatch):
-    real = Hierarchy.of
-    monkeypatch.setattr(
-        Hierarchy, "of", lambda *given: replace(own := real(*given), width=2 * own.width)
-    )
+    real = hierarchy.unbounded_quantiles
+    monkeypatch.setattr(hierarchy, "unbounded_quantiles", lambda *given: 2 * real(*given))
     assert calibration(program, 8)["alpha_sd"] < 1e-4
 
 

@@ -85,9 +85,9 @@ def test_only_what_is_new_is_searched_or_pooled(six):
         workload = BanditPlanner(study(**changes)).workload
         return set(workload.peaks), set(workload.pooled)
 
-    assert missing() == ({(who, "forgets") for who in PEOPLE}, {("", "forgets")})
+    assert missing() == ({(who, "forgets") for who in PEOPLE}, {("forgets",)})
     simulated_table([*PEOPLE, "new"]).to_csv("trials.csv")
-    assert missing(models=[PLAIN]) == ({("new", "plain")}, {("", "plain")})
+    assert missing(models=[PLAIN]) == ({("new", "plain")}, {("plain",)})
 
     simulated_table(PEOPLE[::-1]).to_csv("trials.csv")
     assert missing(models=[PLAIN]) == (set(), set())
@@ -141,22 +141,28 @@ def test_a_failed_pooled_fit_leaves_the_evidence_and_each_persons_own_posterior(
     assert (table(six, "predictive_people").predicted != own.predicted).any()
 
 
-def test_each_condition_is_a_group_of_its_own(here):
-    trials = simulated_table([f"p{n}" for n in range(10)])
+def test_someone_with_visits_is_held_out_whole(here):
+    trials = simulated_table([f"p{n}" for n in range(11)])
     number = trials.participant.str[1:].astype(int)
-    trials = trials.assign(participant=number % 5, visit=np.where(number < 5, "a", "b"))
-    trials.loc[number >= 5, "choice"] = np.random.default_rng(1).integers(1, 4, 200)
+    trials = trials.assign(participant=number % 6, visit=np.where(number < 6, "a", "b"))
+    trials.loc[number >= 6, "choice"] = np.random.default_rng(1).integers(1, 4, 200)
     trials.to_csv("trials.csv", index=False)
-    keys = {"models": [PLAIN], "data__columns": {"condition": "visit"}, "fitting__keep_draws": True}
-    run(here, **keys)
+    keys = {"data__columns": {"condition": "visit"}, "fitting__keep_draws": True}
+    run(here, models=[PLAIN, CHANCE], **keys)
     results = choicefit.load("results/small")
-    beta = results.rows("pooled_group", parameter="beta", term="typical").set_index("condition")
-    assert beta.upper["b"] < beta.lower["a"]
-    drawn = results.group_draws(condition="b").posterior.beta_typical.median()
-    assert float(drawn) == pytest.approx(beta["median"]["b"], rel=0.03)
-    assert results["model_comparison"].held_out_sum[0] == pytest.approx(
-        results["pooled_scores"].held_out.sum()
+    beta = results.rows("pooled_levels", parameter="beta").set_index("level")
+    assert beta["median"]["b"] < beta.lower["a"]
+    drawn = results.group_draws("plain").posterior["beta_condition[b]"].median()
+    assert float(drawn) == pytest.approx(
+        results.rows("effects", parameter="beta")["median"].item(), rel=0.05
     )
+    scores = results["pooled_scores"].pivot(index="participant", columns="model", values="held_out")
+    assert scores.chance.tolist() == pytest.approx(np.log(3) * np.array([80] * 5 + [40]))
+    assert results["model_comparison"].held_out_sum[0] == pytest.approx(scores.plain.sum())
+    assert set(results["condition_parameters"].design) == {"partly paired"}
+    assert set(results["condition_models"].ranked_by) == {"evidence"}
+    decided = results.rows("estimates", parameter="alpha").groupby("condition").prior_decides.mean()
+    assert decided["b"] > 0.7  # they chose at random
 
 
 def test_sensitivity_scales_the_typical_persons_prior(six):

@@ -13,10 +13,10 @@ import pooled_oracle
 from choicefit.fitting.density import Density
 from choicefit.fitting.fit import search
 from choicefit.fitting.peaks import Peak
-from choicefit.pooling.fit import fit_pooled
+from choicefit.pooling.design import FreeParameter
 from choicefit.study.effort import Effort
 from choicefit.study.priors import Normal
-from helpers import MEANS, PAPER, TYPICAL, one_block
+from helpers import MEANS, PAPER, TYPICAL, one_block, pool
 
 PRIOR = {"x": Normal(dist="normal", mean=0, sd=2)}
 AXIS = np.linspace(-14, 14, 1401)
@@ -35,7 +35,9 @@ def bumps(*peaks, known=None):
 
 
 def pooled(people, effort=None, seed=1):
-    return fit_pooled([each.given for each in people], PRIOR, [1], effort or Effort(), seed)[0]
+    return pool(
+        [each.given for each in people], [FreeParameter("x", PRIOR["x"])], None, effort, seed
+    )[0]
 
 
 def assert_agrees(fit, truth):
@@ -106,9 +108,12 @@ def test_values_under_two_labels_share_a_persons_own_level():
         normal = stats.multivariate_normal(centre, covariance)
         score = lambda points, normal=normal, **_: SimpleNamespace(log_lik=normal.logpdf(points))  # noqa: E731
         people.append((SimpleNamespace(score=score), [Peak(centre, covariance, 0)]))
-    fit, _ = fit_pooled(people, dict.fromkeys(["x[a]", "x[b]"], PRIOR["x"]), [2], Effort(), seed=1)
+    fit, _ = pool(people, [FreeParameter("x", PRIOR["x"], "phase", ["a", "b"])])
     second = fit.people[0].parameters["x[b]"]
     assert second.median == pytest.approx(-1.5, abs=0.25)
+    (difference,) = fit.group.effects
+    assert (difference.parameter, difference.term) == ("x", "phase[b]")
+    assert difference.unbounded.median == pytest.approx(0.5, abs=0.1)
     assert second.upper - second.lower < 2  # half of what their own data give
 
 
@@ -120,7 +125,7 @@ def test_a_bandit_with_someone_on_one_arm_and_someone_with_three_trials(program)
         (Density(program, each, model), search(program, each, model, 1).posterior)
         for each in people
     ]
-    fit, _ = fit_pooled(likelihoods, model.priors, [1, 1], Effort(), seed=1)
+    fit, _ = pool(likelihoods, model.free_parameters)
     assert fit.group.status == "ok"
     axes = [np.linspace(-7, 7, 141), np.linspace(-2, 6, 161)]
     assert_agrees(fit, pooled_oracle.of_bandit(model, people, axes))

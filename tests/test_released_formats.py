@@ -40,7 +40,7 @@ def test_a_record_leads_to_its_stored_fits(folder, stage):
 @pytest.mark.parametrize("folder", FOLDERS[2:])
 def test_a_record_leads_to_its_peaks_and_its_pooled_fit(folder):
     plan = Plan.read(folder / "record.json")
-    keys = plan.key("peaks", "simulated1", "m"), plan.pool(plan.participants, "m")[0]
+    keys = plan.key("peaks", "simulated1", "m"), plan.pool("m").key
     for key, kind in zip(keys, (StoredLandscape, PooledFit), strict=True):
         saved = json.loads((folder / "store" / key[:2] / f"{key}.json").read_text())["fit"]
         assert Store(folder / "store").read(key, kind).model_dump(exclude_unset=True) == saved

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from choicefit.results import Results
 
-__version__ = "0.3"
+__version__ = "0.4"
 
 
 def load(folder: str | PathLike[str]) -> "Results":

@@ -48,6 +48,7 @@ def _usage(tool: str, run: str, default: str) -> str:
         f"{run} pooled": "only the pooled fits, for a first look",
         f"{run} sensitivity": "also refit under narrower and wider priors",
         f"{run} recovery": "also simulate people, and see what is recovered",
+        f"{run} power": "also plant an effect, and see how often it is found",
         f"{run} prune": "drop the stored fits that no study uses",
         "  --dry-run": "say what would be done, and write nothing",
         "  --configfile my.yaml": f"the study, last on the line (default: {default})",

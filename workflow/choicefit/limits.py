@@ -8,6 +8,9 @@ MAX_MODELS = 256
 MAX_PARAMETERS = 20
 MAX_ESTIMATED = 24
 """In one model, counting each value of a parameter that varies."""
+MAX_GROUP_PARAMETERS = 100
+"""Of a pooled fit: its typical values, effects, sds and correlations."""
+MAX_COVARIATES = 20
 MAX_CUES = 1_000
 MAX_AGENTS = 20_000
 MAX_CONDITIONS = 12

@@ -93,7 +93,10 @@ class Results(Mapping[str, pd.DataFrame]):
     def group_draws(
         self, model: str | None = None, *, condition: str | None = None
     ) -> "xarray.DataTree":
-        """Of each parameter's typical value, and of its sd between people."""
+        """Of each parameter's typical value, its sd between people, and its effects.
+
+        Only results from before 0.4 have a group for each `condition`.
+        """
         return self._draws({"stage": "group"}, model, condition)
 
     def _draws(

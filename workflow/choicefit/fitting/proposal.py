@@ -29,10 +29,19 @@ class Proposal:
             counts[counts.argmax()] += np.sign(slices - counts.sum())
         return cls([shape for shape, _ in parts], counts / slices)
 
+    @property
+    def dimensions(self) -> int:
+        return len(self.shapes[0].location)
+
+    @property
+    def _degrees_of_freedom(self) -> float:
+        """Each heavy-tailed axis wastes some of the points, so many axes get lighter tails."""
+        return max(4, self.dimensions // 2)
+
     def points(self, unit: Floats) -> Floats:
         """The first column of `unit` picks the part, and the others the place in it."""
         part = np.searchsorted(self.shares.cumsum()[:-1], unit[:, 0])
-        points: Floats = special.stdtrit(4, unit[:, 1:])
+        points: Floats = special.stdtrit(self._degrees_of_freedom, unit[:, 1:])
         for index, shape in enumerate(self.shapes):
             points[part == index] = shape.from_standard(points[part == index])
         return points.round(9)  # Stan reads short numbers faster
@@ -41,7 +50,7 @@ class Proposal:
         terms = []
         for shape, share in zip(self.shapes, self.shares, strict=True):
             z, log_slope = shape.to_standard(points)
-            terms.append(math.log(share) + _t4_log_density(z) - log_slope)
+            terms.append(math.log(share) + _t_log_density(z, self._degrees_of_freedom) - log_slope)
         return np.asarray(np.logaddexp.reduce(terms))
 
 
@@ -65,6 +74,7 @@ def error_of_sum(terms: Floats, replicates: int) -> float:
     return float(by_replicate.std(ddof=1)) * math.sqrt(replicates)
 
 
-def _t4_log_density(z: Floats) -> Floats:
-    """Of independent Student-t coordinates with 4 degrees of freedom."""
-    return np.asarray(z.shape[1] * math.log(3 / 8) - 2.5 * np.log1p(z**2 / 4).sum(axis=1))
+def _t_log_density(z: Floats, df: float) -> Floats:
+    """Of independent Student-t coordinates."""
+    log_height = math.lgamma((df + 1) / 2) - math.lgamma(df / 2) - math.log(df * math.pi) / 2
+    return np.asarray(z.shape[1] * log_height - (df + 1) / 2 * np.log1p(z**2 / df).sum(axis=1))

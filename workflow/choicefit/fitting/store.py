@@ -10,10 +10,10 @@ import orjson
 from choicefit.files import RESULTS, checksum, digest, sha256, to_json, write_whole
 from choicefit.fitting.records import Record
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 """Of the files. Every earlier one must still open: so far, each has only added keys."""
 
-METHOD_REVISION = 4
+METHOD_REVISION = 5
 """Part of every key. Raise it with any change to Python code that can alter a fit's numbers."""
 
 

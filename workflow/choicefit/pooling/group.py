@@ -3,52 +3,23 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from choicefit.arrays import Floats
-from choicefit.fitting.partition import effective_size
-from choicefit.fitting.peaks import Peak
+from choicefit.fitting.partition import effective_size, weighted_quantiles
 from choicefit.fitting.proposal import Proposal, SobolReplicates
-from choicefit.pooling.hierarchy import Hierarchy
+from choicefit.pooling.hierarchy import Groups, Hierarchy
 from choicefit.pooling.mixture import Parts
 from choicefit.pooling.person import REPLICATES, PersonSample, Singles
-
-_FLATTEST = 0.05
-"""The least curvature that is believed, in units of the priors' widths."""
-
-
-def group_mode(hierarchy: Hierarchy, samples: Sequence[PersonSample], start: Floats) -> Peak:
-    scale = np.concatenate([hierarchy.width, np.ones(hierarchy.dimensions)])
-
-    @lru_cache(1)
-    def loss(scaled: tuple[float, ...]) -> tuple[float, Floats, Floats]:
-        group = scale * scaled
-        value = float(hierarchy.log_prior(group[None])[0])
-        gradient, hessian = hierarchy.prior_derivatives(group)
-        for sample in samples:
-            own = sample.derivatives(group)
-            value, gradient, hessian = value + own[0], gradient + own[1], hessian + own[2]
-        return -value, -gradient * scale, -hessian * np.outer(scale, scale)
-
-    found = optimize.minimize(
-        lambda x: loss(tuple(x))[:2],
-        start / scale,
-        jac=True,
-        hess=lambda x: loss(tuple(x))[2],
-        method="trust-exact",
-        options={"gtol": 0.02 * len(samples) ** 0.5, "max_trust_radius": 2, "maxiter": 40},
-    )
-    curvatures, axes = np.linalg.eigh(found.hess)
-    covariance = (axes / np.maximum(np.abs(curvatures), _FLATTEST)) @ axes.T
-    return Peak(scale * found.x, covariance * np.outer(scale, scale), -found.fun)
+from choicefit.pooling.records import LEVELS, Interval
 
 
 @dataclass(frozen=True)
 class GroupSample:
-    groups: Floats
+    groups: Groups
     log_ratio: Floats
     """Of the prior to the proposal."""
     log_marginals: Singles
@@ -67,12 +38,11 @@ class GroupSample:
         rng: np.random.Generator,
     ) -> "GroupSample":
         proposal = Proposal.mixing(parts)
-        groups = proposal.points(SobolReplicates(2 * hierarchy.dimensions + 1, 1, rng).take(size))
-        log_ratio = hierarchy.log_prior(groups) - proposal.log_density(groups)
-        is_possible = np.isfinite(log_ratio) & (
-            np.abs(groups - hierarchy.widest)[:, hierarchy.dimensions :] < 8
-        ).all(axis=1)
-        groups, log_ratio = groups[is_possible], log_ratio[is_possible]
+        rows = proposal.points(SobolReplicates(len(hierarchy.widest) + 1, 1, rng).take(size))
+        rows = rows[hierarchy.is_possible(rows)]
+        log_ratio = hierarchy.log_prior(rows) - proposal.log_density(rows)
+        has_density = np.isfinite(log_ratio)
+        groups, log_ratio = Groups(hierarchy, rows[has_density]), log_ratio[has_density]
         shape = (len(samples), len(groups))
         nobody = cls(
             groups,
@@ -123,6 +93,21 @@ class GroupSample:
         """Of a log normaliser under other weights: from the groups drawn, and people's points."""
         change = weights - self.weights
         return math.sqrt(change @ change + (REPLICATES - 1) * (change @ self.jackknife).var())
+
+    def summary(self, values: Floats) -> tuple[Interval, float]:
+        """Of a quantity by group. With its median's error, as a share of the posterior's mass."""
+        quantiles = weighted_quantiles(values, self.weights, LEVELS)
+        sides = (values < quantiles[0]) - 0.5
+        of_points = (REPLICATES - 1) * (sides @ self._weights_by_replicate).var()
+        error = math.sqrt(((self.weights * sides) ** 2).sum() + of_points)
+        return Interval.of(quantiles, error), error
+
+    def interval(self, values: Floats) -> Interval:
+        return self.summary(values)[0]
+
+    @cached_property
+    def _weights_by_replicate(self) -> Floats:
+        return np.asarray(special.softmax(self.log_weights[:, None] + self.jackknife, axis=0))
 
     @cached_property
     def ess_without(self) -> Floats:

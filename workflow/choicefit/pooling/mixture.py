@@ -16,10 +16,11 @@ _STEPS = 5
 def fitted_parts(points: Floats, weights: Floats, rng: np.random.Generator) -> Parts:
     """As many normals as the weights can support. Their shares sum to 1."""
     dimensions = points.shape[1]
+    kept = max(_KEPT, 8 * dimensions**2)
     rows, counts = np.unique(
-        resampled(evened(weights, 20 + 8 * dimensions), _KEPT, rng), return_counts=True
+        resampled(evened(weights, 20 + 8 * dimensions), kept, rng), return_counts=True
     )
-    points, weights = points[rows], counts / _KEPT
+    points, weights = points[rows], counts / kept
     covariance = moments(points, weights)[1]
     covariance += np.diag(1e-4 * covariance.diagonal() + 1e-12)
     count = int(np.clip(effective_size(weights) / (10 + dimensions**2 / 2), 1, _MOST_PARTS))

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import linalg
 
 from choicefit.arrays import Floats
 from choicefit.fitting.density import Density
 from choicefit.fitting.partition import effective_size
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.proposal import Proposal, SobolReplicates
-from choicefit.fitting.shape import Shape
-from choicefit.pooling.hierarchy import Hierarchy, natural_parameters
+from choicefit.fitting.shape import Shape, moments
+from choicefit.pooling.hierarchy import Groups
 from choicefit.pooling.mixture import Parts, fitted_parts, with_share
 from choicefit.stan.run import StanError
 
@@ -42,28 +44,30 @@ class Weights:
 
 @dataclass(frozen=True)
 class PersonSample:
+    terms: Floats
+    """Their rows of the design."""
     points: Singles
-    """In the hierarchy's coordinates. The replicate varies fastest."""
+    """The values at all of their visits. The replicate varies fastest."""
     log_ratio: Singles
     """Of the likelihood to the proposal, less `log_scale`."""
     log_scale: float
     log_lik: Singles
     """Less the highest."""
 
-    def log_marginals(self, groups: Floats) -> Floats:
+    def log_marginals(self, groups: Groups) -> Floats:
         """log p(choices | group) by group: from all the points, and then less each replicate."""
         in_replicate = np.tile(
             np.eye(REPLICATES, dtype=np.float32), (len(self.points) // REPLICATES, 1)
         )
-        rows = []
-        for terms, log_factor in self._terms(groups):
-            sums = (terms @ in_replicate).astype(float)
-            total = sums.sum(axis=1, keepdims=True)
-            without = np.maximum(total - sums, 1e-9 * total) * REPLICATES / (REPLICATES - 1)
-            rows.append(np.log(np.hstack([total, without])) + log_factor[:, None])
-        return np.vstack(rows)
+        parts = [(terms @ in_replicate, factor) for terms, factor in self._terms(groups)]
+        sums, log_factor = (np.concatenate(each, dtype=float) for each in zip(*parts, strict=True))
+        total = sums.sum(axis=1, keepdims=True)
+        without = np.maximum(total - sums, 1e-9 * total) * REPLICATES / (REPLICATES - 1)
+        return np.asarray(
+            np.log(np.hstack([total, without])) + log_factor[:, None] + self.log_scale
+        )
 
-    def weights(self, groups: Floats) -> Weights:
+    def weights(self, groups: Groups) -> Weights:
         """Given draws from the group's posterior."""
         by_point, thinness = np.zeros(len(self.points)), 0.0
         for terms, _ in self._terms(groups):
@@ -72,57 +76,70 @@ class PersonSample:
             thinness += float(np.vdot(terms, terms))
         return Weights(by_point / by_point.sum(), thinness / len(groups))
 
-    def derivatives(self, group: Floats) -> tuple[float, Floats, Floats]:
-        """log p(choices | group), with its gradient and its Hessian by Louis's identity."""
-        mean, log_sd = np.split(group, 2)
-        sd = np.exp(log_sd)
-        z = (self.points - mean).T / sd[:, None]
-        log_terms = self.log_ratio - (z**2).sum(axis=0) / 2
-        weights = np.exp(log_terms - (highest := log_terms.max()))
-        weights /= (total := weights.sum())
-        scores = np.vstack([z / sd[:, None], z**2 - 1])
-        gradient = scores @ weights
-        hessian = (scores * weights) @ scores.T - np.outer(gradient, gradient)
-        means, sds = np.arange(len(sd)), np.arange(len(sd), 2 * len(sd))
-        hessian[means, means] -= 1 / sd**2
-        hessian[sds, sds] -= 2 * (gradient[sds] + 1)
-        hessian[means, sds] -= 2 * gradient[means]
-        hessian[sds, means] -= 2 * gradient[means]
-        return highest + math.log(total) - log_sd.sum(), gradient, hessian
+    def variances(self, groups: Groups) -> Floats:
+        """Of their posterior under each group, by visit and value."""
+        x = self.points - np.median(self.points[::REPLICATES], axis=0)
+        powers = np.hstack([x, x**2])
+        moments = [terms @ powers / terms.sum(axis=1)[:, None] for terms, _ in self._terms(groups)]
+        first, second = np.split(np.vstack(moments, dtype=float), 2, axis=1)
+        return np.asarray(second - first**2).reshape(len(groups), len(self.terms), -1)
 
-    def _terms(self, groups: Floats) -> Iterator[tuple[Singles, Floats]]:
+    def sufficient_statistics(self, groups: Groups) -> tuple[float, Floats, Floats, Floats]:
+        """Under the first group: log p(choices | group), every group's natural parameters, and the
+        posterior mean and covariance of what those multiply."""
+        origin, natural = groups.natural_parameters(self.terms)
+        features = self._features(groups, origin)[:-1].astype(float)
+        log_terms = natural[0] @ features + self.log_ratio
+        weights = np.exp(log_terms - (highest := log_terms.max()))
+        counts = weights > 1e-6
+        return (
+            highest + math.log(weights.sum()),
+            natural,
+            *moments(features.T[counts], weights[counts]),
+        )
+
+    def _features(self, groups: Groups, origin: Floats) -> Singles:
+        x = np.ascontiguousarray(self.points.T) - origin.astype(np.float32)[:, None]
+        first, second = groups.hierarchy.products(len(self.terms))
+        return np.vstack([x, x[first] * x[second], np.ones_like(self.log_ratio), self.log_ratio])
+
+    def _terms(self, groups: Groups) -> Iterator[tuple[Singles, Singles]]:
         """A few groups at a time: each point's term of p(choices | group), and a log factor.
 
         This is most of a pooled fit's arithmetic, so it is one product in single precision. Near
         the groups' own mean, the squares are small enough for that.
         """
-        origin = np.median(groups[:, : self.points.shape[1]], axis=0)
-        x = self.points.T - origin.astype(np.float32)[:, None]
-        features = np.vstack([x, x**2, np.ones_like(self.log_ratio), self.log_ratio])
-        natural = np.column_stack([natural_parameters(groups, origin), np.ones(len(groups))])
-        size = max(_CELLS_AT_ONCE // len(self.points), 1)
+        origin, natural = groups.natural_parameters(self.terms)
+        features = self._features(groups, origin)
+        factors = np.column_stack([natural, np.ones(len(groups))]).astype(np.float32)
+        size = max(_CELLS_AT_ONCE // len(self.points), 16)
         for start in range(0, len(groups), size):
-            terms = natural[start : start + size].astype(np.float32) @ features
+            terms = factors[start : start + size] @ features
             terms -= (highest := terms.max(axis=1, keepdims=True))
             np.exp(np.maximum(terms, -60, out=terms), out=terms)  # denormal numbers are slow
-            yield terms, highest[:, 0].astype(float) + self.log_scale
+            yield terms, highest[:, 0]
+
+
+class Likelihood(NamedTuple):
+    """Of one visit."""
+
+    density: Density
+    peaks: list[Peak]
+    """Under the stated priors."""
 
 
 @dataclass(frozen=True)
 class PersonSampler:
-    """A likelihood, and its peaks under the stated priors."""
-
-    density: Density
-    peaks: list[Peak]
-    hierarchy: Hierarchy
+    visits: list[Likelihood]
+    terms: Floats
     rng: np.random.Generator
 
-    def first_sample(self, size: int) -> PersonSample:
-        wide = Shape.normal(self.hierarchy.centre, np.diag(self.hierarchy.width**2))
+    def first_sample(self, widest: Groups, size: int) -> PersonSample:
+        wide = widest.people_like(self.terms)
         return self._sample([*with_share(self._at_peaks(2), 0.75), (wide, 0.25)], size)
 
     def next_sample(
-        self, last: PersonSample, weights: Floats, people: Shape, size: int
+        self, last: PersonSample, weights: Floats, groups: Groups, size: int
     ) -> PersonSample:
         """New points alone, as those that shaped the proposal would be weighed too low by it."""
         # Aimed at a flatter likelihood, which reaches further along ridges. A ridge's far end holds
@@ -130,37 +147,44 @@ class PersonSampler:
         below_mean = np.minimum(weights @ last.log_lik - last.log_lik, _MOST_FLATTENED)
         flatter = weights * np.exp(_FLATTENING * below_mean)
         fitted = fitted_parts(last.points.astype(float), flatter, self.rng)
+        people = groups.people_like(self.terms)
         guards = [*with_share(self._at_peaks(1), _PEAKS_SHARE), (people, _GROUP_SHARE)]
         return self._sample([*with_share(fitted, 1 - _PEAKS_SHARE - _GROUP_SHARE), *guards], size)
 
     def _at_peaks(self, widening: float) -> Parts:
-        rotation = self.hierarchy.rotation
+        """Each visit's highest peak, and then each lesser one beside the others' highest."""
+        highest = [visit.peaks[0] for visit in self.visits]
+        lesser = [
+            [*highest[:at], peak, *highest[at + 1 :]]
+            for at, visit in enumerate(self.visits)
+            for peak in visit.peaks[1:_MOST_PEAKS]
+        ]
         return [
             (
                 Shape.normal(
-                    rotation @ peak.centre, widening * rotation @ peak.covariance @ rotation.T
+                    np.concatenate([peak.centre for peak in peaks]),
+                    widening * linalg.block_diag(*(peak.covariance for peak in peaks)),
                 ),
                 1,
             )
-            for peak in self.peaks[:_MOST_PEAKS]
+            for peaks in [highest, *lesser]
         ]
 
     def _sample(self, parts: Parts, size: int) -> PersonSample:
         proposal = Proposal.mixing(parts)
-        unit = SobolReplicates(self.hierarchy.dimensions + 1, REPLICATES, self.rng).take(
-            size // REPLICATES
+        sobol = SobolReplicates(proposal.dimensions + 1, REPLICATES, self.rng)
+        points = proposal.points(sobol.take(size // REPLICATES))
+        by_visit = zip(self.visits, np.split(points.round(6), len(self.visits), 1), strict=True)
+        log_lik = np.sum(
+            [visit.density.score(own, is_rough=True).log_lik for visit, own in by_visit], axis=0
         )
-        points = proposal.points(unit)
-        log_lik = self.density.score(
-            (points @ self.hierarchy.rotation).round(6), is_rough=True
-        ).log_lik
         log_ratio = log_lik - proposal.log_density(points)
         if not np.isfinite(highest := log_ratio.max()):
             raise StanError("the likelihood is 0 at every point")
-        relative = np.maximum(log_ratio - highest, -1e30).astype(np.float32)
         return PersonSample(
+            self.terms,
             points.astype(np.float32),
-            relative,
+            np.maximum(log_ratio - highest, -1e30).astype(np.float32),
             highest - math.log(size),
             np.maximum(log_lik - log_lik.max(), -1e4).astype(np.float32),
         )

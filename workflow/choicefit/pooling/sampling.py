@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from choicefit.arrays import Floats, moved
+from choicefit.arrays import moved
 from choicefit.fitting.partition import evened, resampled
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.shape import Shape
-from choicefit.pooling.group import GroupSample, group_mode
+from choicefit.pooling.group import GroupSample
+from choicefit.pooling.hierarchy import Groups, Hierarchy
 from choicefit.pooling.mixture import Parts, fitted_parts
+from choicefit.pooling.mode import group_mode
 from choicefit.pooling.person import PersonSample, PersonSampler, Weights
 from choicefit.study.effort import Effort
 
@@ -66,11 +68,15 @@ class Aims:
 
 class Sampler:
     def __init__(
-        self, people: Sequence[PersonSampler], aims: Aims, rng: np.random.Generator
+        self,
+        hierarchy: Hierarchy,
+        people: Sequence[PersonSampler],
+        aims: Aims,
+        rng: np.random.Generator,
     ) -> None:
-        self.people, self.aims, self.rng = people, aims, rng
-        self.hierarchy = people[0].hierarchy
-        self.samples = [person.first_sample(_FIRST_POINTS) for person in people]
+        self.hierarchy, self.people, self.aims, self.rng = hierarchy, people, aims, rng
+        widest = Groups(hierarchy, hierarchy.widest[None])
+        self.samples = [person.first_sample(widest, _FIRST_POINTS) for person in people]
 
     def run(self) -> GroupSample:
         mode = self._pilot()
@@ -97,7 +103,7 @@ class Sampler:
 
         Points that miss the far end of a ridge can look even, so every round redraws everyone.
         """
-        size = 1024 * 2 ** min(max(self.hierarchy.dimensions - 4, 0), 2)
+        size = 1024 * 2 ** min(max(self.hierarchy.most_values - 4, 0), 2)
         mode = group_mode(self.hierarchy, self.samples, self.hierarchy.widest)
         for _ in range(_PILOT_ROUNDS):
             groups = self._around(mode)
@@ -108,9 +114,10 @@ class Sampler:
             mode = group_mode(self.hierarchy, self.samples, mode.centre)
         return mode
 
-    def _around(self, mode: Peak) -> Floats:
+    def _around(self, mode: Peak) -> Groups:
         """Wider than the posterior, so that people's points also serve its intervals' ends."""
-        return self.rng.multivariate_normal(mode.centre, 2 * mode.covariance, _GROUPS_FOR_WEIGHTS)
+        rows = self.rng.multivariate_normal(mode.centre, 2 * mode.covariance, _GROUPS_FOR_WEIGHTS)
+        return Groups(self.hierarchy, rows[self.hierarchy.is_possible(rows)])
 
     def _size_with_margin(self, points: int, weights: Weights) -> int:
         wanted = _MARGIN * points * min(self.aims.shortfall(weights), _MOST_GROWTH)
@@ -123,15 +130,13 @@ class Sampler:
         return None
 
     def _redraw(
-        self, groups: Floats, size_for: Callable[[int, Weights], int | None]
+        self, groups: Groups, size_for: Callable[[int, Weights], int | None]
     ) -> dict[int, tuple[PersonSample, PersonSample]]:
         """Those for whom there is a size. Returns each one's old and new sample."""
-        means, log_sds = np.split(groups, 2, axis=1)
-        spread = np.cov(means.T, ddof=0) + np.diag(np.exp(2 * log_sds).mean(axis=0))
-        everyone, changes = Shape.normal(means.mean(axis=0), spread), {}
+        changes = {}
         for at, (person, old) in enumerate(zip(self.people, self.samples, strict=True)):
             if size := size_for(len(old.points), weights := old.weights(groups)):
-                self.samples[at] = person.next_sample(old, weights.by_point, everyone, size)
+                self.samples[at] = person.next_sample(old, weights.by_point, groups, size)
                 changes[at] = (old, self.samples[at])
         return changes
 
@@ -139,17 +144,17 @@ class Sampler:
         """An odd person's absence moves the group far, so it is fitted again without them."""
         guards = [mode]
         for at in group.ess_without.argsort()[:_MOST_REFITS]:
-            if group.ess_without[at] < group.ess / 20:
+            if group.ess_without[at] < min(group.ess / 20, np.median(group.ess_without) / 10):
                 others = [*self.samples[:at], *self.samples[at + 1 :]]
                 guards.append(without := group_mode(self.hierarchy, others, mode.centre))
                 for other in self._modes_from(without):
                     if not any(each.holds(other.centre) for each in guards):
                         guards.append(other)
-        fitted = fitted_parts(group.groups, group.to_cover, self.rng)
+        fitted = fitted_parts(group.groups.rows, group.to_cover, self.rng)
         return [*fitted, *((Shape.normal(each.centre, each.covariance), 0.15) for each in guards)]
 
     def _modes_from(self, without: Peak) -> list[Peak]:
         """A wide sd of any one parameter might explain the odd person, and each has its mode."""
-        log_sds = range(self.hierarchy.dimensions, 2 * self.hierarchy.dimensions)
+        log_sds = self.hierarchy.log_sds
         starts = [moved(without.centre, axis, without.centre[axis] + 2) for axis in log_sds]
         return [group_mode(self.hierarchy, self.samples, start) for start in starts]

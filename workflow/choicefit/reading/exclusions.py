@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from choicefit.reading.problems import quoted
+from choicefit.study.covariates import Covariates
 from choicefit.study.labels import label_key
 from choicefit.study.trial_files import Data
 
@@ -23,7 +24,7 @@ def is_row_rule(key: str) -> bool:
     return key.startswith(("include_rows.", "exclude_rows."))
 
 
-def row_rules(data: Data) -> list[RowRule]:
+def row_rules(data: Data | Covariates) -> list[RowRule]:
     return [
         RowRule(f"{key}.{column}", column, frozenset(map(label_key, values)), key == "include_rows")
         for key, rules in (("include_rows", data.include_rows), ("exclude_rows", data.exclude_rows))

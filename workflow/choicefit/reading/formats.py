@@ -58,7 +58,7 @@ def _text_table(path: Path, encoding: str, wanted: Wanted) -> Table:
     header = next(reader)
     positions = wanted.positions(header, path, at + 1)
 
-    numeric = next(positions[name] for name in ("trial", *wanted.decimals) if name in positions)
+    numeric = next((positions[n] for n in ("trial", *wanted.decimals) if n in positions), 0)
     last = max(positions.values())
 
     def rows() -> Rows:

@@ -40,6 +40,15 @@ def spellings(texts: Iterable[str]) -> dict[str, str]:
     return spelling
 
 
+def in_natural_order(spelling: dict[str, str]) -> dict[str, str]:
+    """Numbers sort by size, and text as ids do."""
+    try:
+        order = sorted(by_id(spelling), key=lambda key: float(key.replace(",", ".")))
+    except ValueError:
+        return by_id(spelling)
+    return {key: spelling[key] for key in order}
+
+
 def condition_names(texts: list[str]) -> tuple[list[str], list[int]]:
     spelling = spellings(texts)
     if len(spelling) > MAX_CONDITIONS:

@@ -83,6 +83,8 @@ class Wanted:
     def _remedy(self, ours: str) -> str:
         if not self.can_be_named:
             return f'No column is named "{self.headers[ours]}": add or rename one.'
+        if ours.startswith("covariate "):
+            return f'No column is named "{self.headers[ours]}": correct it under covariates.'
         key = ours if is_row_rule(ours) else f"columns.{ours}"
         other_way = {
             "participant": ", or set data.participant_from_file_name",

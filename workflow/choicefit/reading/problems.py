@@ -21,14 +21,14 @@ class Problems:
     def __bool__(self) -> bool:
         return bool(self._counts)
 
-    def raise_if_any(self) -> None:
+    def raise_if_any(self, what: str = "the trials") -> None:
         lines = []
         for kind, messages in self._messages.items():
             lines += messages
             if hidden := self._counts[kind] - len(messages):
                 lines.append(f"... and {hidden:,} more {kind}.")
         if lines:
-            raise DataError("the trials cannot be used as they are.\n" + "\n".join(lines))
+            raise DataError(f"{what} cannot be used as they are.\n" + "\n".join(lines))
 
 
 def quoted(cell: str) -> str:

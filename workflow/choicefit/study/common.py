@@ -60,7 +60,7 @@ class NamedStudy(Section):
 
     @property
     def sources(self) -> list[Source]:
-        return [value for _, value in self if isinstance(value, Source)]
+        return [value for _, value in self if isinstance(value, Source) and value.path]
 
     @field_validator("name")
     @classmethod

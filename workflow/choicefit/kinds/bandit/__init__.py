@@ -6,5 +6,5 @@ KIND = Kind(
     name="bandit",
     planner=f"{__name__}.planner:BanditPlanner",
     reference=f"{__name__}.reference:reference",
-    targets=("pooled", "sensitivity", "recovery", "demonstrator", "predictive_checks"),
+    targets=("pooled", "sensitivity", "recovery", "power", "demonstrator", "predictive_checks"),
 )

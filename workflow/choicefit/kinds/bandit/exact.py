@@ -1,13 +1,14 @@
 """The fit of a model that has no free parameter."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import cast
 
 from choicefit.fitting.records import Checks, Fit, TemperedFit
 from choicefit.kinds.bandit.play import replay
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.pooling.design import Design
 from choicefit.pooling.records import PooledFit, PooledGroup, PooledPerson
 from choicefit.stan.run import StanError
 
@@ -23,13 +24,13 @@ def fit_exact[Kind: Fit](trials: Trials, model: SubModel, kind: type[Kind]) -> K
     return cast(Kind, kind.model_validate(keys))
 
 
-def pool_exact(people: Iterable[Trials], model: SubModel) -> PooledFit:
+def pool_exact(trials: Mapping[str, Trials], design: Design, model: SubModel) -> PooledFit:
     """So is the held-out score, as there is nothing to learn from the others."""
-    scores = [-_log_lik(trials, model) for trials in people]
-    return PooledFit(
-        group=PooledGroup(status="ok"),
-        people=[PooledPerson(status="ok", held_out=each, held_out_mcse=0) for each in scores],
-    )
+    people = []
+    for keys in design.people.values():
+        score = -sum(_log_lik(trials[key], model) for key in keys.values())
+        people += [PooledPerson(status="ok", held_out=score, held_out_mcse=0) for _ in keys]
+    return PooledFit(group=PooledGroup(status="ok"), people=people)
 
 
 def _log_lik(trials: Trials, model: SubModel) -> float:

@@ -34,8 +34,8 @@ class Inputs:
         cues = len(self.plan.labels.get("cue", [""]))
         return Trials(len(task.arms), task.count_offset, **columns, columns=further, cues=cues)
 
-    def population(self, condition: str) -> dict[str, Trials]:
-        return {who: self.trials(who) for who in self.plan.populations[condition]}
+    def everyone(self) -> dict[str, Trials]:
+        return {who: self.trials(who) for who in self.plan.participants}
 
     @cached_property
     def layout(self) -> Layout:

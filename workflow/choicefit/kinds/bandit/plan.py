@@ -1,8 +1,10 @@
 """Everything that decides a study's tables. Saved beside them, it is the study's record."""
 
+from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from choicefit.files import checksum, digest
 from choicefit.fitting.density import model_data
@@ -16,7 +18,7 @@ from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.dataset import Dataset
 from choicefit.kinds.bandit.trials.trials import Trials, columns_seen
 from choicefit.limits import FEWEST_POOLED
-from choicefit.reading.groups import by_id
+from choicefit.pooling.design import Covariate, Design
 from choicefit.stan.cmdstan import cmdstan_version
 from choicefit.versions import versions
 
@@ -45,6 +47,17 @@ class Person(Record):
         )
 
 
+def digested(people: Mapping[str, Trials]) -> dict[str, Person]:
+    return {who: Person.of(trials) for who, trials in people.items()}
+
+
+class Pool(NamedTuple):
+    """A pooled fit's key, and its people in its own order. Neither depends on their ids."""
+
+    key: str
+    design: Design
+
+
 class Plan(Record):
     store_format: int
     method_revision: int
@@ -60,6 +73,7 @@ class Plan(Record):
     """With conditions, the id and the condition that each key of `participants` stands for."""
     labels: dict[str, list[str]] = {}  # noqa: RUF012
     """Of the cue, and of each column by which a parameter varies, in the order of their numbers."""
+    covariates: list[Covariate] = []  # noqa: RUF012
 
     @classmethod
     def of(cls, study: Study, dataset: Dataset) -> Self:
@@ -81,6 +95,7 @@ class Plan(Record):
             excluded=dataset.excluded,
             identities=dataset.identities,
             labels=dataset.labels,
+            covariates=dataset.covariates,
         )
 
     @classmethod
@@ -109,13 +124,18 @@ class Plan(Record):
         asked = self.study.recovery.models
         return [name for name in self.models if name in asked or not asked]
 
+    @cached_property
+    def design(self) -> Design | None:
+        """None where there are too few people to pool."""
+        identities = {key: self.identity(key) for key in self.participants}
+        design = Design.of(identities, self.covariates, self.study.correlations)
+        smallest = min(Counter(condition for _, condition in identities.values()).values())
+        is_enough = len(design.people) >= FEWEST_POOLED and smallest > 1
+        return design if self.study.data and is_enough else None
+
     @property
-    def populations(self) -> dict[str, list[str]]:
-        """The keys that are pooled together, by condition. None where any has too few."""
-        found: dict[str, list[str]] = {}
-        for who in self.participants if self.study.data else ():
-            found.setdefault(self.identity(who)[1], []).append(who)
-        return by_id(found) if all(len(keys) >= FEWEST_POOLED for keys in found.values()) else {}
+    def pooled_models(self) -> list[str]:
+        return list(self.models) if self.design else []
 
     def without_draws(self) -> Self:
         """For the fits of sensitivity and recovery, whose draws no table lists."""
@@ -148,13 +168,27 @@ class Plan(Record):
         further = [person.columns[key] for key in columns_seen(self.models[model])]
         return digest([stage, person.digest, self.model_digests[model], *further])
 
-    def pool(self, people: Mapping[str, Person], model: str) -> tuple[str, list[str]]:
-        """A pooled fit's key, and the order of its people. Neither depends on their names."""
-        keys = {who: self.key_of("peaks", person, model) for who, person in people.items()}
-        return digest(["pooled", sorted(keys.values())]), sorted(keys, key=keys.__getitem__)
+    def pool(self, model: str) -> Pool:
+        assert self.design, "only pooled_models get this far"
+        return self.pool_of(self.participants, self.design, model)
 
-    def population(self, condition: str) -> dict[str, Person]:
-        return {who: self.participants[who] for who in self.populations[condition]}
+    def pool_of(self, people: Mapping[str, Person], design: Design, model: str) -> Pool:
+        contents = {
+            who: (
+                [self.key_of("peaks", people[key], model) for key in keys.values()],
+                list(keys),
+                [each.values[who] for each in design.covariates],
+            )
+            for who, keys in design.people.items()
+        }
+        design = design.in_order(sorted(contents, key=contents.__getitem__))
+        parts: list[object] = ["pooled", [key for who in design.people for key in contents[who][0]]]
+        if design.factors or design.correlations:
+            names = [(each.name, each.labels) for each in design.factors]
+            parts += [[contents[who][1:] for who in design.people], names, design.correlations]
+        if columns := list(self.models[model].vary.values()):
+            parts.append(columns)
+        return Pool(digest(parts), design)
 
 
 def model_digest(model: SubModel, study: StudyFile) -> str:

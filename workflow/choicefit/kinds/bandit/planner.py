@@ -20,8 +20,8 @@ from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.kinds.bandit.workload import BatchKind, Workload
 
-_ON_REQUEST: tuple[BatchKind, ...] = ("sensitivity", "recovery")
-_NEED_PAYOFFS = ("demonstrator", "predictive_checks", "recovery")
+_ON_REQUEST: tuple[BatchKind, ...] = ("sensitivity", "recovery", "power")
+_NEED_PAYOFFS = ("demonstrator", "predictive_checks", "recovery", "power")
 
 
 class BanditPlanner(Planner):
@@ -56,17 +56,21 @@ class BanditPlanner(Planner):
                     "{means: [0.3, 0.7], noise: bernoulli}. See docs/simulating.md."
                 )
         requested = {part for part in _ON_REQUEST if part in targets}
+        if self.file.recovery.power and "recovery" in targets:
+            requested.add("power")
+        if "power" in targets and not self.file.recovery.power:
+            raise StudyError("power needs recovery.power. See docs/compare-groups.md.")
         if self.file.data and set(targets) == {"pooled"}:
-            if not self.workload.plan.populations:
+            if not self.workload.plan.design:
                 raise StudyError(
                     f"{self.file.pooling_needs}. Run the whole study, which needs no such fit."
                 )
             return {"pooled"}
         if self.file.data:
             return {"all", "pooled", *requested}
-        if set(targets) != {"recovery"}:
+        if not set(targets) <= {"recovery", "power"}:
             raise StudyError("the study has no data to fit. Add data, or run the target recovery.")
-        return {"recovery"}
+        return set(requested)
 
     def jobs(self, parts: Collection[str], machine: Machine) -> list[Job]:
         jobs = compile_jobs(programs(self.study.models), machine)
@@ -104,6 +108,8 @@ class BanditPlanner(Planner):
                 "recovery:tabulate_recovery",
                 fits("pooled_recovery", fits("recovery", truths_known)),
             )
+        if "power" in parts:
+            step("power:tabulate_power", fits("power", compared))
         step("reporting:write_report", [job.name for job in jobs if not job.fits])
         return jobs
 
@@ -120,9 +126,7 @@ class BanditPlanner(Planner):
             work.note_stored([plan.key("peaks", who, model) for who in people], "cache")
             tempered = [plan.key("tempered", who, model) for who in people]
             work.note_stored(tempered, need if "all" in parts else "cache")
-            work.note_stored(
-                [plan.pool(plan.population(each), model)[0] for each in plan.populations], need
-            )
+            work.note_stored([plan.pool(model).key] if plan.design else [], need)
 
     @property
     def _by_own_learner(self) -> dict[str, SubModel]:

@@ -12,6 +12,7 @@ from choicefit.kinds.bandit.study.learner import (
     built_in_names,
 )
 from choicefit.kinds.bandit.study.parameter import Parameter
+from choicefit.study.covariates import Covariates
 from choicefit.study.key_tables import markdown_table, titled_keys
 from choicefit.study.priors import FAMILIES, AnyPrior
 from choicefit.study.section import Section
@@ -20,6 +21,7 @@ _SECTIONS: dict[str, type[Section]] = {
     "Top level": schema.StudyFile,
     "`data`": schema.BanditData,
     "`data.columns`": schema.BanditColumns,
+    "`covariates`": Covariates,
     "`task`": schema.Task,
     "`task.payoffs`": simulating.Payoffs,
     "`parameters.<name>`": schema.ParameterDefaults,
@@ -31,6 +33,7 @@ _SECTIONS: dict[str, type[Section]] = {
     "`comparison`": schema.Comparison,
     "`demonstrator`": simulating.Demonstrator,
     "`recovery`": simulating.Recovery,
+    "`recovery.power`": simulating.Power,
 }
 
 

@@ -14,7 +14,7 @@ from choicefit.kinds.bandit.trials.dataset import Dataset
 
 BatchKind = Literal[
     "peaks", "tempered", "pooled", "posterior",
-    "sensitivity", "pooled_sensitivity", "recovery", "pooled_recovery",
+    "sensitivity", "pooled_sensitivity", "recovery", "pooled_recovery", "power",
 ]  # fmt: skip
 _SEARCH_SHARE, _POOLING_SHARE = 0.15, 0.25  # of the time of a person's tempered fit
 _POOLED_PEOPLE_A_MEGABYTE = 8
@@ -31,11 +31,11 @@ class Workload:
     @cached_property
     def peaks(self) -> dict[Item, float]:
         """The searches that missing pooled fits need, where no tempered fit will make them."""
-        plan, populations = self.plan, self.plan.populations
+        plan = self.plan
         return {
             (who, model): _SEARCH_SHARE * self._seconds(who, model)
-            for condition, model in self.pooled
-            for who in populations[condition]
+            for (model,) in self.pooled
+            for who in plan.participants
             if plan.models[model].free and not STORE.is_finished(plan.key("peaks", who, model))
         }
 
@@ -52,14 +52,12 @@ class Workload:
 
     @cached_property
     def pooled(self) -> dict[Item, float]:
-        """Each missing fit, by condition and model."""
+        """Each missing fit, by model."""
         plan = self.plan
         return {
-            (condition, model): seconds
-            for (condition, model), seconds in self._every_pooled.items()
-            if not STORE.is_finished(
-                plan.pool(plan.population(condition), model)[0], plan.keeps_draws(model)
-            )
+            (model,): seconds
+            for (model,), seconds in self._every_pooled.items()
+            if not STORE.is_finished(plan.pool(model).key, plan.keeps_draws(model))
         }
 
     @cached_property
@@ -105,6 +103,16 @@ class Workload:
             (true, name): _POOLING_SHARE * people * each[name] for true in each for name in each
         }
 
+    @cached_property
+    def power(self) -> dict[Item, float]:
+        """By a simulated study's size and number."""
+        if not (power := self.plan.study.recovery.power):
+            return {}
+        model = power.model or next(iter(self.plan.models))
+        each = (_SEARCH_SHARE + _POOLING_SHARE) * self._mean_seconds(model)
+        visits = 2 if power.design == "visits" else 1
+        return {(n, at): visits * n * each for n in power.people for at in range(power.studies)}
+
     def seconds(self, kind: BatchKind) -> Mapping[Item, float]:
         found: Mapping[Item, float] = getattr(self, kind)
         return found
@@ -115,8 +123,9 @@ class Workload:
     def batches(self, kind: BatchKind, machine: Machine, needs: list[str]) -> list[Job]:
         seconds, per_item = self.seconds(kind), self._fits_per_item(kind)
         megabytes = max(size.megabytes for size in self._sizes.values())
-        if kind.startswith("pooled"):
-            people = max(len(self.plan.participants), self.plan.study.recovery.people)
+        if kind.startswith(("pooled", "power")):
+            sizes = [size for size, _ in self.power]
+            people = max(len(self.plan.participants), self.plan.study.recovery.people, *sizes)
             megabytes += people // _POOLED_PEOPLE_A_MEGABYTE
         return [
             Job(
@@ -138,19 +147,17 @@ class Workload:
     @cached_property
     def _every_pooled(self) -> dict[Item, float]:
         return {
-            (condition, model): _POOLING_SHARE * sum(self._seconds(who, model) for who in people)
-            for condition, people in self.plan.populations.items()
-            for model in self.plan.models
+            (model,): _POOLING_SHARE * sum(self._seconds(who, model) for who in self._fitted)
+            for model in self.plan.pooled_models
         }
 
     @cached_property
     def _typical_seconds(self) -> dict[str, float]:
         """Of one fit of each model in recovery."""
-        sample = list(self.plan.participants)[:100]
-        return {
-            name: statistics.fmean(self._seconds(who, name) for who in sample)
-            for name in self.plan.recovered_models
-        }
+        return {name: self._mean_seconds(name) for name in self.plan.recovered_models}
+
+    def _mean_seconds(self, model: str) -> float:
+        return statistics.fmean(self._seconds(who, model) for who in [*self._sizes][:100])
 
     @property
     def _fitted(self) -> list[str]:

@@ -91,16 +91,19 @@ def aggregate_scores(table: pd.DataFrame, structures: pd.DataFrame) -> dict[str,
     return scores
 
 
+def _squared_errors(table: pd.DataFrame, structures: pd.DataFrame) -> dict[str, pd.Series]:
+    """The periods of one structure err together, so the test of the series is over structures."""
+    errors = {test: (a - b) ** 2 for test, (a, b) in paired_values(table, structures).items()}
+    return {"series_by_structure": errors["series"].groupby("structure").mean()} | errors
+
+
 def tests_table(by_model: dict[str, pd.DataFrame], structures: pd.DataFrame) -> pd.DataFrame:
     """Paired t-tests of each model's squared errors, less the first model's."""
-    errors = {
-        name: {test: (a - b) ** 2 for test, (a, b) in paired_values(table, structures).items()}
-        for name, table in by_model.items()
-    }
+    errors = {name: _squared_errors(table, structures) for name, table in by_model.items()}
     reference, *others = errors
     rows = [
         {"model": name, "test": test, "n": len(own)}
-        | Difference.of(own, errors[reference][test]).as_columns()
+        | Difference.of_pairs(own, errors[reference][test]).as_columns()
         for name in others
         for test, own in errors[name].items()
     ]

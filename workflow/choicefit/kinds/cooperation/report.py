@@ -152,8 +152,9 @@ def _tests(study: CooperationStudy, results: Results, is_papers: bool) -> Iterat
             ]
         caption = (
             "Paired t-tests of squared errors under each feedback, against "
-            f"{study.models[0].name}, as in the paper. The periods of one structure are not "
-            "independent, so the series' p-values are too small."
+            f"{study.models[0].name}. Quote series_by_structure and average, which are over "
+            "structures. The test called series only reproduces the paper's: it counts the periods "
+            "of one structure as independent, so its p-values are too small."
         )
         yield Table("held_out_tests", shown, caption)
 

@@ -6,6 +6,8 @@ from contextlib import suppress
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
 from choicefit.kinds.bandit.jobs.fitting import FitError, Fitter
+from choicefit.kinds.bandit.plan import digested
+from choicefit.pooling.design import Design
 
 
 def fit_peaks(work: Work, items: list[tuple[str, str]]) -> None:
@@ -21,10 +23,10 @@ def fit_tempered(work: Work, items: list[tuple[str, str]]) -> None:
         fitter.fit("tempered", inputs.trials(who), model, who)
 
 
-def fit_pooled(work: Work, items: list[tuple[str, str]]) -> None:
+def fit_pooled(work: Work, items: list[tuple[str]]) -> None:
     fitter = Fitter(work, (inputs := Inputs(work)).plan)
-    for condition, model in _counted(work, items):
-        fitter.pool(inputs.population(condition), model)
+    for (model,) in _counted(work, items):
+        fitter.pool(inputs.plan.pool(model), inputs.everyone(), model)
 
 
 def fit_posterior(work: Work, items: list[tuple[str]]) -> None:
@@ -40,10 +42,10 @@ def fit_sensitivity(work: Work, items: list[tuple[str, str, str]]) -> None:
         Fitter(work, plans[priors]).fit("tempered", inputs.trials(who), model, who)
 
 
-def fit_pooled_sensitivity(work: Work, items: list[tuple[str, str, str]]) -> None:
+def fit_pooled_sensitivity(work: Work, items: list[tuple[str, str]]) -> None:
     plans = (inputs := Inputs(work)).plan.by_scaled_priors
-    for condition, model, priors in _counted(work, items):
-        Fitter(work, plans[priors]).pool(inputs.population(condition), model)
+    for model, priors in _counted(work, items):
+        Fitter(work, plans[priors]).pool(plans[priors].pool(model), inputs.everyone(), model)
 
 
 def fit_recovery(work: Work, items: list[tuple[str, int]]) -> None:
@@ -65,7 +67,19 @@ def fit_pooled_recovery(work: Work, items: list[tuple[str, str]]) -> None:
     inputs = Inputs(work)
     fitter, groups = Fitter(work, inputs.plan.without_draws()), simulated_groups(inputs)
     for true_model, model in _counted(work, items):
-        fitter.pool({who: trials for who, (_, trials) in groups[true_model].people.items()}, model)
+        trials = {who: own for who, (_, own) in groups[true_model].people.items()}
+        fitter.pool(
+            inputs.plan.pool_of(digested(trials), Design.plain(trials), model), trials, model
+        )
+
+
+def fit_power(work: Work, items: list[tuple[int, int]]) -> None:
+    from choicefit.kinds.bandit.jobs.power import PowerStudies  # brings pandas
+
+    studies = PowerStudies.of(inputs := Inputs(work))
+    fitter = Fitter(work, inputs.plan.without_draws())
+    for size, number in _counted(work, items):
+        fitter.pool(*studies.simulated(size, number), studies.model)
 
 
 def _counted[Item](work: Work, items: list[Item], fits_each: int = 1) -> Iterator[Item]:

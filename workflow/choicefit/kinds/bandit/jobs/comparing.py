@@ -13,9 +13,11 @@ from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.report.summary import summary
 from choicefit.kinds.bandit.tables import conditions
 from choicefit.kinds.bandit.tables.comparison import Comparison, compare
+from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.kinds.bandit.tables.pooled import PooledTables
 from choicefit.kinds.bandit.tables.sensitivity import sensitivity_table
 from choicefit.results import Results
+from choicefit.tables import write_table
 
 
 def compare_models(work: Work) -> None:
@@ -26,11 +28,27 @@ def _save_comparison(inputs: Inputs, has_chains: bool) -> None:
     plan = inputs.plan
     comparison, tables = _compared(plan, has_chains)
     if identities := plan.identities:
-        scores, errors, seed = comparison.scores, comparison.errors, plan.study.seed
+        scores, errors, key = comparison.scores, comparison.errors, comparison.criterion_by_key
         tables["condition_models"] = conditions.models_by_condition(
-            scores, errors, identities, seed, comparison.rule
-        )
+            scores, errors, identities, plan.study.seed, CRITERIA[key].rule(plan.models)
+        ).assign(ranked_by=key)
         tables["condition_frequencies"] = conditions.frequency_differences(scores, identities)
+    if plan.design and plan.design.visits:
+        whole = tables["pooled_scores"].assign(
+            participant=lambda rows: rows["participant"].map(plan.id_of)
+        )
+        tables["pooled_scores"] = whole.drop_duplicates(["participant", "model"])
+    if plan.covariates:
+        rows = [
+            [who, each.name, each.shown(value)]
+            for each in plan.covariates
+            for who, value in each.values.items()
+        ]
+        table = pd.DataFrame(rows, columns=["participant", "covariate", "level"])
+        write_table(inputs.work.results / "covariates.csv", table)
+    for name in ("effects", "pooled_levels", "correlations", "condition_parameters"):
+        if tables[name].empty and not (plan.identities or plan.covariates):
+            del tables[name]
     save_tables(inputs, tables)
     inputs.name_winner(comparison.winner)
 
@@ -62,7 +80,7 @@ def _compared(plan: Plan, has_chains: bool) -> tuple[Comparison, dict[str, pd.Da
         ["id", "n_trials", "chance"],
     )
     pooled = PooledTables.of(pooled_fits(plan, plan.models), plan.participants)
-    tables = pooled.tables
+    tables = dict(pooled.tables)
     if has_chains:
         stored = stored_fits(plan, "tempered", TemperedFit, list(plan.models))
         tables["fits"] = fits_table(stored, people["n_trials"].to_dict(), plan.study.fitting)

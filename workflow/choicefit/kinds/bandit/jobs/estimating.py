@@ -1,24 +1,23 @@
 """The job that writes the tables of people's own parameters."""
 
-import pandas as pd
-
 from choicefit.fitting.records import Fit, PosteriorFit, TemperedFit
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
 from choicefit.kinds.bandit.jobs.kept_draws import save_draws_table
 from choicefit.kinds.bandit.jobs.stored import (
     counted_people,
+    pooled_fits,
     save_tables,
     stored_fits,
 )
 from choicefit.kinds.bandit.plan import Stage
 from choicefit.kinds.bandit.simulation.trial_values import trial_values_table
-from choicefit.kinds.bandit.tables import conditions
 from choicefit.kinds.bandit.tables.estimates import (
     demonstrator_table,
     estimates_table,
     posterior_checks_table,
 )
+from choicefit.kinds.bandit.tables.pooled import PooledTables
 from choicefit.kinds.bandit.tables.traces import traces_table
 from choicefit.results import Results
 
@@ -33,7 +32,8 @@ def estimate_parameters(work: Work) -> None:
         "tempered": {**tempered},
         "posterior": {**posterior},
     }
-    estimates = estimates_table(plan.models, tempered, posterior)
+    pooled = PooledTables.of(pooled_fits(plan, plan.models), plan.participants)
+    estimates = estimates_table(plan.models, tempered, posterior, pooled.mostly_prior)
     playing = study.demonstrator.model or winner
     replays = (
         (who, plan.models[name], fit.map, inputs.trials(who))
@@ -48,11 +48,6 @@ def estimate_parameters(work: Work) -> None:
         "posterior_checks": posterior_checks_table(posterior),
         "trial_values": trial_values_table(inputs.layout, replays),
     }
-    if plan.identities:
-        n_trials = pd.Series({who: plan.participants[who].n_trials for who in counted}, dtype=int)
-        tables["condition_parameters"] = conditions.parameter_differences(
-            estimates, n_trials, plan.identities
-        )
     if len(traces := traces_table(by_stage)):
         tables["traces"] = traces
     if study.fitting.keep_draws:

@@ -13,7 +13,7 @@ from choicefit.errors import ChoicefitError
 from choicefit.fitting.records import Checks, Fit, StoredLandscape
 from choicefit.fitting.store import STORE
 from choicefit.jobs.work import Work
-from choicefit.kinds.bandit.plan import KINDS, Person, Plan, Stage
+from choicefit.kinds.bandit.plan import KINDS, Person, Plan, Pool, Stage
 from choicefit.kinds.bandit.programs import located, program_of
 from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.pooling.records import PooledFit
@@ -66,12 +66,12 @@ class Fitter:
         STORE.write(key, fit, files, is_final=bool(fit.checks.peak_masses))
         print(f"{stage} fit of {who!r} under {name!r}: {fit.checks.status}. {fit.checks.reason}")
 
-    def pool(self, people: Mapping[str, Trials], name: str) -> None:
-        key, order = self.plan.pool({who: Person.of(each) for who, each in people.items()}, name)
+    def pool(self, pool: Pool, people: Mapping[str, Trials], name: str) -> None:
+        key = pool.key
         if self._is_stored(key, name):
             return
         try:
-            fit, draws = self._pooled({who: people[who] for who in order}, name, int(key, 16))
+            fit, draws = self._pooled(pool, people, name)
             is_final = True
         except FitError as error:
             fit, draws, is_final = PooledFit.failure(str(error), len(people)), [], False
@@ -101,25 +101,27 @@ class Fitter:
             return method(program, trials, model, effort, seed, self.landscape(trials, name))
 
     def _pooled(
-        self, people: Mapping[str, Trials], name: str, seed: int
+        self, pool: Pool, people: Mapping[str, Trials], name: str
     ) -> "tuple[PooledFit, list[Draws]]":
         from choicefit.fitting.density import Density
         from choicefit.kinds.bandit.exact import pool_exact
         from choicefit.pooling.fit import fit_pooled
+        from choicefit.pooling.hierarchy import Hierarchy
+        from choicefit.pooling.person import Likelihood
 
-        plan, model, likelihoods = self.plan, self.plan.models[name], []
+        plan, model, likelihoods = self.plan, self.plan.models[name], {}
         with self._attempt(name) as program:
             if not model.free:
-                return pool_exact(people.values(), model), []
-            for who, trials in people.items():
+                return pool_exact(people, pool.design, model), []
+            for who in pool.design.keys:
                 try:
-                    peaks = self.landscape(trials, name).posterior
+                    peaks = self.landscape(people[who], name).posterior
                 except FitError as error:
                     raise FitError(f"the search for the peaks of {who} was {error}") from None
-                likelihoods.append((Density(program, trials, model), peaks))
-            values_each = [len(model.values_of(each)) for each in model.freed]
-            effort, keeps_draws = plan.study.fitting.effort, plan.keeps_draws(name)
-            return fit_pooled(likelihoods, model.priors, values_each, effort, seed, keeps_draws)
+                likelihoods[who] = Likelihood(Density(program, people[who], model), peaks)
+            hierarchy = Hierarchy(model.free_parameters, pool.design)
+            effort, seed = plan.study.fitting.effort, int(pool.key, 16)
+            return fit_pooled(likelihoods, hierarchy, effort, seed, plan.keeps_draws(name))
 
     @contextmanager
     def _attempt(self, name: str) -> Iterator[Path]:

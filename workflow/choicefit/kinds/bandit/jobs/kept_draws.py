@@ -28,9 +28,9 @@ def save_draws_table(
                 add(plan.identity(who), model, stage, plan.key(stage, who, model), at, at + 1, mass)
     for each in pooled_fits(plan, filter(plan.keeps_draws, plan.models)):
         if each.fit.group.status != "failed":
-            key, _ = plan.pool(plan.population(each.condition), each.model)
-            add(("", each.condition), each.model, "group", key, 0, 1, 1)
-            for at, (who, own) in enumerate(zip(each.people, each.fit.people, strict=True), 1):
+            key = plan.pool(each.model).key
+            add(("", ""), each.model, "group", key, 0, 1, 1)
+            for at, (who, own) in enumerate(each.people.items(), 1):
                 if own.status != "failed":
                     add(plan.identity(who), each.model, "pooled", key, at, 1, 1)
     columns = ["participant", "condition", "model", "stage", "peak", "mass", "file"]

@@ -12,11 +12,12 @@ from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
 from choicefit.kinds.bandit.jobs.playing import design_of
 from choicefit.kinds.bandit.jobs.stored import stored_fit, stored_pool, trusted_pooled_people
-from choicefit.kinds.bandit.plan import Person, Plan
+from choicefit.kinds.bandit.plan import Plan, digested
 from choicefit.kinds.bandit.simulation import recovery_tables
 from choicefit.kinds.bandit.simulation.recovery import SimulatedGroup
 from choicefit.kinds.bandit.tables.estimates import estimates_table
 from choicefit.kinds.bandit.tables.pooled import PooledTables
+from choicefit.pooling.design import Design
 from choicefit.tables import write_tables
 
 
@@ -70,7 +71,7 @@ def _recovered(
     plan: Plan, true_model: str, group: SimulatedGroup
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scores under every model, and the estimates under the true one."""
-    people = {who: Person.of(trials) for who, (_, trials) in group.people.items()}
+    people = digested({who: trials for who, (_, trials) in group.people.items()})
     tempered = {
         (who, name): stored_fit(plan.key_of("tempered", person, name), TemperedFit)
         for who, person in people.items()
@@ -80,14 +81,17 @@ def _recovered(
         (who, true_model): stored_fit(plan.key_of("posterior", person, true_model), PosteriorFit)
         for who, person in people.items()
     }
+    pools = {
+        name: plan.pool_of(people, Design.plain(people), name) for name in plan.recovered_models
+    }
     pooled = PooledTables.of(
-        (stored_pool(plan, people, name) for name in plan.recovered_models), people
+        (stored_pool(plan, pool, name) for name, pool in pools.items()), people
     )
     n_trials = {who: person.n_trials for who, person in people.items()}
     held_out = pooled.scores[["participant", "model", "held_out", "held_out_mcse"]]
     fits = fits_table(tempered, n_trials, plan.study.fitting).merge(held_out, "left")
     estimates = estimates_table(
-        plan.models, {pair: tempered[pair] for pair in posterior}, posterior
+        plan.models, {pair: tempered[pair] for pair in posterior}, posterior, pooled.mostly_prior
     )
     medians = pooled.people.set_index(["participant", "model", "parameter"])["median"]
     true = [truth[name] for truth, _ in group.people.values() for name in group.model.free]

@@ -14,5 +14,5 @@ def write_report(work: Work) -> None:
     document.write_report(bandit_report(plan, results), work.results)
     write_whole(work.summary, summary(plan.study, results).encode())
     name = "fits" if plan.study.data else "recovery_fits"
-    if (results[name]["status"] == "failed").all():
+    if name in results and (results[name]["status"] == "failed").all():
         write_whole(work.failure, f"every fit failed. {name}.csv says why.".encode())

@@ -8,7 +8,7 @@ from choicefit.errors import ChoicefitError
 from choicefit.fitting.records import Fit, Record
 from choicefit.fitting.store import STORE
 from choicefit.kinds.bandit.inputs import Inputs
-from choicefit.kinds.bandit.plan import Person, Plan, Stage
+from choicefit.kinds.bandit.plan import Plan, Pool, Stage
 from choicefit.kinds.bandit.tables.conditions import with_conditions
 from choicefit.kinds.bandit.tables.pooled import NamedFit
 from choicefit.pooling.records import PooledFit, PooledPerson
@@ -32,24 +32,20 @@ def stored_fits[Kind: Fit](
     }
 
 
-def stored_pool(
-    plan: Plan, people: Mapping[str, Person], model: str, condition: str = ""
-) -> NamedFit:
-    key, order = plan.pool(people, model)
-    return NamedFit(stored_fit(key, PooledFit), model, plan.models[model].free, order, condition)
+def stored_pool(plan: Plan, pool: Pool, model: str) -> NamedFit:
+    return NamedFit(stored_fit(pool.key, PooledFit), model, plan.models[model].free, pool.design)
 
 
 def pooled_fits(plan: Plan, models: Iterable[str]) -> Iterator[NamedFit]:
-    for model in models:
-        for condition in plan.populations:
-            yield stored_pool(plan, plan.population(condition), model, condition)
+    for model in models if plan.design else ():
+        yield stored_pool(plan, plan.pool(model), model)
 
 
 def trusted_pooled_people(plan: Plan, model: str) -> dict[str, PooledPerson]:
     return {
         who: person
         for each in pooled_fits(plan, [model])
-        for who, person in zip(each.people, each.fit.people, strict=True)
+        for who, person in each.people.items()
         if person.status != "failed"
     }
 

@@ -13,7 +13,7 @@ from choicefit.arrays import Floats
 from choicefit.fitting.scale import constrained, quantiles, unbounded
 from choicefit.kinds.bandit.report.grids import who
 from choicefit.kinds.bandit.study.submodel import SubModel, parameter_of
-from choicefit.report.style import BLUE, COLOURS, GREY, ORANGE, label_powers_of_ten, panels, short
+from choicefit.report.style import BLUE, COLOURS, GREY, ORANGE, label_powers_of_ten, panels
 from choicefit.results import Results
 from choicefit.study.priors import AnyPrior
 
@@ -23,13 +23,13 @@ _LEVELS = np.linspace(0.005, 0.995, 200)
 def estimates(results: Results, name: str, model: SubModel) -> Figure:
     table = results.rows("estimates", model=name)
     table = table[who(table).isin(who(results["participants"]))]
-    figure, all_axes = _panels(model)
+    figure, all_axes = parameter_panels(model)
     for axes, (parameter, prior) in zip(all_axes, model.priors.items(), strict=True):
-        medians = _shown(prior, table["median"][table["parameter"] == parameter].dropna())
-        curves = {"prior": _shown(prior, quantiles(prior, _LEVELS))}
+        medians = shown(prior, table["median"][table["parameter"] == parameter].dropna())
+        curves = {"prior": shown(prior, quantiles(prior, _LEVELS))}
         for label, typical, sd in _groups(results, name, parameter):
             u = unbounded(prior, np.array(typical)) + sd * special.ndtri(_LEVELS)
-            curves[label] = _shown(prior, constrained(prior, u))
+            curves[label] = shown(prior, constrained(prior, u))
         everything = np.concatenate([medians, *curves.values()])
         low, high = everything.min(), everything.max()
         if len(medians):
@@ -40,7 +40,7 @@ def estimates(results: Results, name: str, model: SubModel) -> Figure:
             density = np.diff(_LEVELS) / np.maximum(np.diff(values), (high - low) / 4000)
             middles = (values[1:] + values[:-1]) / 2
             axes.plot(middles, density, color=COLOURS[at % len(COLOURS)], label=label)
-        if _is_log(prior):
+        if is_log(prior):
             label_powers_of_ten(axes.xaxis, low, high)
         has_unit = model.learner.by_name[parameter_of(parameter)].unit_power
         axes.set(xlabel=f"{parameter} (model units)" if has_unit else parameter, yticks=[])
@@ -55,16 +55,16 @@ def shrinkage(results: Results, name: str, model: SubModel) -> Figure:
         for table in ("estimates", "pooled_people")
     )
     both = pd.concat({"separate": separate, "pooled": pooled}, axis=1).dropna()
-    figure, all_axes = _panels(model)
+    figure, all_axes = parameter_panels(model)
     for axes, (parameter, prior) in zip(all_axes, model.priors.items(), strict=True):
-        values = _shown(prior, both[both.index.get_level_values("parameter") == parameter])
+        values = shown(prior, both[both.index.get_level_values("parameter") == parameter])
         axes.plot(*values.T, ".", color=BLUE, alpha=0.6, markersize=4)
         for _, typical, _ in _groups(results, name, parameter):
-            axes.axhline(_shown(prior, typical), color=ORANGE, linewidth=0.8)
+            axes.axhline(shown(prior, typical), color=ORANGE, linewidth=0.8)
         if len(values):
             ends = [values.min(), values.max()]
             axes.plot(ends, ends, color=GREY, linewidth=0.7)
-            for axis in (axes.xaxis, axes.yaxis) if _is_log(prior) else ():
+            for axis in (axes.xaxis, axes.yaxis) if is_log(prior) else ():
                 label_powers_of_ten(axis, *ends)
         axes.set(title=parameter, xlabel="separate")
     all_axes[0].set(ylabel="pooled")
@@ -73,20 +73,19 @@ def shrinkage(results: Results, name: str, model: SubModel) -> Figure:
 
 def _groups(results: Results, model: str, parameter: str) -> Iterator[tuple[str, float, float]]:
     """Each one's label, typical value and sd."""
-    rows = results.rows("pooled_group", model=model, parameter=parameter).dropna(subset="median")
-    labels = rows.get("condition", pd.Series("", rows.index))
-    for label, own in rows.set_index("term").groupby(labels.to_numpy(), sort=False)["median"]:
-        yield f"group in {short(label)}" if label else "group", own["typical"], own["sd"]
+    rows = results.rows("pooled_group", model=model, parameter=parameter).set_index("term")
+    if pd.notna(typical := rows["median"].get("typical")):
+        yield "group", typical, rows["median"]["sd"]
 
 
-def _panels(model: SubModel) -> tuple[Figure, list[Any]]:
+def parameter_panels(model: SubModel) -> tuple[Figure, list[Any]]:
     return panels(len(model.free), columns=5 if len(model.free) < 6 else 4, height=2.3)
 
 
-def _is_log(prior: AnyPrior) -> bool:
+def is_log(prior: AnyPrior) -> bool:
     return prior.support == (0, math.inf)
 
 
-def _shown(prior: AnyPrior, values: Any) -> Floats:
+def shown(prior: AnyPrior, values: Any) -> Floats:
     values = np.asarray(values, float)
-    return np.asarray(np.log10(np.maximum(values, 1e-300)) if _is_log(prior) else values)
+    return np.asarray(np.log10(np.maximum(values, 1e-300)) if is_log(prior) else values)

@@ -8,7 +8,7 @@ from choicefit.kinds.bandit.simulation.behaviour import MEASURES
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.tables.caveats import favourites, favours
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
-from choicefit.pooling.records import GROUP_FAILED
+from choicefit.pooling.records import GROUP_FAILED, LOW_RELIABILITY
 from choicefit.results import Results
 from choicefit.words import counted, listed
 
@@ -84,6 +84,14 @@ def doubts(results: Results) -> list[str]:
             f"No model beats chance for {guessers['participant'].nunique():,} of the people: "
             f"{listed(list(who(guessers)))}."
         )
+    seen = results.rows("reliability", model=results.winner)
+    if faint := list(seen["parameter"][seen["reliability"] < LOW_RELIABILITY]):
+        found.append(
+            f"The task sees under half of how people differ in {listed(faint)}, so one person's "
+            "estimate says little. See reliability.csv."
+        )
+    if "condition" in people and results["pooled_scores"].empty:
+        found.append("The conditions' parameters are not compared, as that needs a pooled fit.")
     if results.has("excluded"):
         found.append(f"Left out: {listed(list(who(results['excluded'])))}. See excluded.csv.")
     return [*found, *_doubts_from_chains(results)] if "fits" in results else found
@@ -106,7 +114,7 @@ def _doubts_from_chains(results: Results) -> list[str]:
             for name, n in decided["parameter"].value_counts().items()
         ]
         found.append(
-            f"Under {results.winner}, the prior alone decides the MAP of {listed(counts)}."
+            f"Under {results.winner}, the prior mostly decides the estimate of {listed(counts)}."
         )
     if results.has("predictive_checks"):
         checks = results["predictive_checks"]
@@ -146,10 +154,8 @@ def convergence(results: Results) -> str:
 
 def pooling(results: Results) -> tuple[str, list[str]]:
     """How the pooled fits fared, and each group or person whose weights were not ok."""
-    groups = results["pooled_group"]
-    groups = groups.drop_duplicates(groups.columns.intersection(["condition", "model"]).tolist())
-    where = " in " + groups["condition"] if "condition" in groups else ""
-    groups = groups.assign(who="the group" + where).query("status != 'ok'")
+    groups = results["pooled_group"].drop_duplicates("model")
+    groups = groups.assign(who="the group").query("status != 'ok'")
     people = results["pooled_scores"].assign(who=who)
     people = people[(people["status"] != "ok") & (people["note"] != GROUP_FAILED)]
     table = pd.concat([groups, people.sort_values("status", kind="stable")])
@@ -188,9 +194,35 @@ def sensitivity(results: Results, study: StudyFile) -> str:
 def conditions(results: Results) -> str:
     table = results["condition_models"].query("rank == 1")
     winners = [f"{row.model} in {row.condition}" for row in table.itertuples()]
-    nats = CRITERIA[ranked_by(results)].simpler_wins_within
+    criterion = CRITERIA[table["ranked_by"].iloc[0]]
+    nats = criterion.simpler_wins_within
     rule = f", or the simplest within {nats:g} nats of it" if nats else ""
-    return f"The best model in each condition{rule}: {', '.join(winners)}."
+    return f"The best model in each condition by {criterion.name}{rule}: {', '.join(winners)}."
+
+
+def has_rows_of_winner(results: Results, table: str) -> bool:
+    return results.has(table) and not results.rows(table, model=results.winner).empty
+
+
+def effects(results: Results) -> str:
+    table = results.rows("effects", model=results.winner)
+    clear = table[(table["lower"] > 0) | (table["upper"] < 0)]
+    names = [f"{row.term} on {row.parameter}" for row in clear.itertuples()]
+    found = f"{len(names)} exclude{'s' if len(names) == 1 else ''} 0: {listed(names)}"
+    return (
+        f"Effects under {results.winner}, on the unbounded scale. Of "
+        f"{counted(len(table), 'interval')}, {found if names else 'none excludes 0'}. With no true "
+        "effect, up to 1 in 20 would."
+    )
+
+
+def power(results: Results) -> str:
+    first = results["recovery_power"].iloc[0]
+    design = {"groups": "two groups", "visits": "two visits", "number": "a covariate"}
+    return (
+        f"Power under {first['model']}, from {first['studies']:,} SIMULATED studies of "
+        f"{design[first['design']]}. Where nothing is planted, a finding is a false one."
+    )
 
 
 def demonstrator(results: Results) -> str:

@@ -50,8 +50,10 @@ def people_by_models(results: Results) -> Figure:
     table = _leading(results)
     column = CRITERIA[table["ranked_by"].iloc[0]].column
     fits = results["fits" if column in results["fits"] else "pooled_scores"]
-    scores = fits.assign(who=who(fits)).pivot_table(column, "who", "model")
-    scores = scores.loc[who(results["participants"])]
+    counted = results["participants"]
+    if "condition" in fits and fits["condition"].isna().any():  # scores of whole people
+        counted = counted[["participant"]].drop_duplicates()
+    scores = fits.assign(who=who(fits)).pivot_table(column, "who", "model").loc[who(counted)]
     behind = scores.sub(scores.min(axis=1), axis=0)[table["model"]]
     behind = behind.iloc[np.lexsort((behind.iloc[:, 0], behind.to_numpy().argmin(axis=1)))]
     is_named = len(behind) <= _MOST_NAMED_PEOPLE

@@ -61,9 +61,34 @@ def group(results: Results) -> Grid:
     typical, sd = (
         results.rows("pooled_group", model=results.winner, term=term) for term in ("typical", "sd")
     )
-    columns = {"condition": "condition", "parameter": "parameter", "typical": "median:.3g"}
-    return grid(typical, columns | {"95% interval": "lower to upper:.3g"}) | grid(
-        sd, {"sd between people": "median:.3g", "its interval": "lower to upper:.3g"}
+    columns = {"parameter": "parameter", "typical": "median:.3g"}
+    return (
+        grid(typical, columns | {"95% interval": "lower to upper:.3g"})
+        | grid(sd, {"sd between people": "median:.3g", "its interval": "lower to upper:.3g"})
+        | grid(
+            results.rows("reliability", model=results.winner), {"reliability": "reliability:.2f"}
+        )
+    )
+
+
+def effects(results: Results) -> Grid:
+    columns = {"parameter": "parameter", "term": "term", "effect": "median:.2f"}
+    columns |= {"95% interval": "lower to upper:.2f", "P(above 0)": "p_positive:.3f"}
+    columns |= {"in sds": "d:.2f", "typical value goes": "value_from to value_to:.3g"}
+    return grid(results.rows("effects", model=results.winner), columns)
+
+
+def correlations(results: Results) -> Grid:
+    columns = {name: name for name in ("first", "second", "between")}
+    columns |= {"correlation": "median:.2f", "95% interval": "lower to upper:.2f"}
+    return grid(results.rows("correlations", model=results.winner), columns)
+
+
+def power(results: Results) -> Grid:
+    columns = {"people": "people", "parameter": "parameter", "planted, in sds": "d:.2f"}
+    columns |= {"found in": "power:.0%", "95% interval": "lower to upper:.0%"}
+    return grid(
+        results["recovery_power"], columns | {"covered": "coverage:.0%", "failed": "n_failed"}
     )
 
 
@@ -79,10 +104,10 @@ def demonstrator(results: Results) -> Grid:
 
 
 def condition_parameters(results: Results) -> Grid:
-    columns = {name: name for name in ("model", "parameter", "first", "second", "design")}
+    columns = {name: name for name in ("parameter", "first", "second", "design")}
     columns |= {"first - second": "difference:.3g", "95% interval": "lower to upper:.3g"}
-    columns |= {"d": "d:.2f", "its interval": "d_lower to d_upper:.2f", "Holm's p": "p_holm:.2g"}
-    return grid(results["condition_parameters"], columns | {"note": "note"})
+    columns |= {"d": "d:.2f", "its interval": "d_lower to d_upper:.2f"}
+    return grid(results.rows("condition_parameters", model=results.winner), columns)
 
 
 def condition_frequencies(results: Results) -> Grid:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
+from choicefit.pooling.design import name_of
 from choicefit.report.credits import PAPER_REFERENCE, WBIC_REFERENCE, software
 from choicefit.results import Results
 from choicefit.words import counted, listed
@@ -146,7 +147,7 @@ def _fitting(plan: Plan, results: Results) -> str:
 def _pooling(plan: Plan, results: Results) -> str:
     if not results.has("pooled_scores"):
         return ""
-    each = " of each condition" if plan.identities else ""
+    independently = "" if plan.study.correlations else ", independently"
     varying = any(model.vary for model in plan.models.values())
     contrasts = (
         " (for one with a value for each label, their mean and contrasts were)" if varying else ""
@@ -158,23 +159,40 @@ def _pooling(plan: Plan, results: Results) -> str:
         if status in models
     )
     return (
-        f" Each model was also fitted hierarchically to the participants{each}, by importance "
+        f" Each model was also fitted hierarchically to the participants, by importance "
         "sampling. On its unbounded scale (logit, log or its own), each parameter was normal over "
-        f"people, independently{contrasts}. Its typical value had the stated prior, and the log of "
+        f"people{independently}{contrasts}. Its typical value had the stated prior, and the log of "
         "its sd was "
         "normal(log(s / 2), 1), where s is half the distance between that prior's 16th and 84th "
         "centiles. Held-out prediction scores a person by minus the log probability of their "
-        f"choices, given everyone else's.{troubles}"
+        f"choices, given everyone else's.{_design(plan)}{troubles}"
     )
+
+
+def _design(plan: Plan) -> str:
+    if not (design := plan.design):
+        return ""
+    sentences = [""]
+    if design.factors:
+        sentences.append(
+            f"Each parameter's mean on that scale was linear in "
+            f"{', '.join(name_of(term) for term in design.terms[1:])}, and each effect had a "
+            "normal(0, s) prior. These terms were centred. A number was divided by its sd, and a "
+            "label or the higher of two values had a step of 1 from the first. Intervals are "
+            "central 95% posterior intervals, with no adjustment for their number."
+        )
+    if design.visits:
+        sentences.append(
+            "A person's mean over the conditions and their contrasts varied independently, each "
+            "with an sd that had the prior above, and a person was held out whole."
+        )
+    if design.correlations:
+        sentences.append("The correlations between parameters had an LKJ(2) prior.")
+    return " ".join(sentences)
 
 
 def _simulation(plan: Plan, results: Results) -> str:
     study, sentences = plan.study, []
-    if results.has("condition_parameters"):
-        sentences.append(
-            "Conditions were compared by t-tests on the posterior medians, paired where people "
-            "did both, with Holm's correction."
-        )
     if results.has("demonstrator_test"):
         sentences.append(
             f"{study.demonstrator.agents:,} agents played the task at the median MAP, and were "

@@ -9,6 +9,7 @@ from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.kinds.bandit.study.simulating import Payoffs
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.workload import BatchKind, Workload
+from choicefit.pooling.design import Covariate
 from choicefit.report.text import bullets, page, title
 from choicefit.study.labels import label_key
 from choicefit.words import counted, listed
@@ -61,8 +62,11 @@ def _facts(workload: Workload) -> list[str]:
     if alike:
         facts.append(f"ids that look alike are different people: {listed(alike)}")
     if sizes:
-        facts.append(f"conditions, each fitted separately: {conditions}")
-    if not workload.plan.populations:
+        facts.append(f"conditions: {conditions}")
+    facts += map(_covariate, dataset.covariates)
+    if dataset.strangers:
+        facts.append(f"ids in the covariates that match nobody: {listed(dataset.strangers, 20)}")
+    if not workload.plan.design:
         facts.append(f"not pooled: {workload.plan.study.pooling_needs}")
     if everyone[0].offered.size:
         facts.append("only some arms are on offer on a trial")
@@ -84,6 +88,15 @@ def _facts(workload: Workload) -> list[str]:
         f"rewards from {low * task.reward_unit:g} to {high * task.reward_unit:g}, "
         f"or {low:.3g} to {high:.3g} in units of {task.reward_unit:g}",
     ]
+
+
+def _covariate(covariate: Covariate) -> str:
+    values = list(covariate.values.values())
+    if not covariate.labels:
+        ends = f"{min(values):g} to {max(values):g}"
+        return f"covariate {covariate.name}: {ends}, with effects {covariate.steps[0].in_words}"
+    sizes = [f"{label} ({values.count(at):,})" for at, label in enumerate(covariate.labels)]
+    return f"covariate {covariate.name}: {', '.join(sizes)}, compared with the first"
 
 
 def _payoffs(payoffs: Payoffs, means: Floats) -> str:
@@ -127,7 +140,9 @@ def _time(workload: Workload, cores: int) -> str:
 
 
 def time_for(kind: BatchKind, workload: Workload, cores: int) -> str:
-    pooled = workload.pooled_recovery if kind == "recovery" else workload.pooled_sensitivity
+    pooled = {"recovery": workload.pooled_recovery, "sensitivity": workload.pooled_sensitivity}.get(
+        kind, {}
+    )
     length = _roughly(sum([*workload.seconds(kind).values(), *pooled.values()]), cores)
     return (
         f"The target {kind} makes {workload.fit_count(kind):,} fits: {length}, if none is stored."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.report import (
+    effect_figures,
     estimate_figures,
     findings,
     fit_figures,
@@ -33,6 +34,7 @@ def bandit_report(plan: Plan, results: Results) -> Report:
             "The models": _models(plan, results),
             "People by models": _people(plan, results),
             "Estimates": _estimates(plan, results),
+            "Effects": _effects(plan, results),
             "Conditions": _conditions(results),
             "The demonstrator": _demonstrator(plan, results),
             "Predictive checks": _predictive(plan, results),
@@ -118,11 +120,31 @@ def _estimates(plan: Plan, results: Results) -> Iterator[Block]:
         yield Table("demonstrator", grids.demonstrator(results), caption)
 
 
+def _effects(plan: Plan, results: Results) -> Iterator[Block]:
+    design, winner = plan.design, results.winner
+    if design and winner and findings.has_rows_of_winner(results, "effects"):
+        yield Table("effects", grids.effects(results), findings.effects(results))
+        yield Chart(
+            "effects", effect_figures.forest(results), "Each effect, with its 95% interval."
+        )
+        for number, factor in enumerate(design.factors, 1):
+            is_paired = factor is design.visits
+            figure = effect_figures.against(results, plan.models[winner], factor, is_paired)
+            caption = (
+                f"People's pooled estimates by {factor.name}, and the typical value with its 95% "
+                "interval. The fit pulls people towards that value, so their scatter is no test."
+            )
+            yield Chart(f"covariate_{number}", figure, caption)
+    if findings.has_rows_of_winner(results, "correlations"):
+        caption = "Of people's true values. One between visits is the test-retest reliability."
+        yield Table("correlations", grids.correlations(results), caption)
+
+
 def _conditions(results: Results) -> Iterator[Block]:
     if results.has("condition_models"):
         yield findings.conditions(results)
-    if results.has("condition_parameters"):
-        caption = "Differences in the mean of people's posterior medians, in model units."
+    if findings.has_rows_of_winner(results, "condition_parameters"):
+        caption = f"Differences in the typical value under {results.winner}, in model units."
         yield Table("condition_parameters", grids.condition_parameters(results), caption)
     if results.has("condition_frequencies"):
         yield Table(
@@ -155,6 +177,8 @@ def _predictive(plan: Plan, results: Results) -> Iterator[Block]:
 
 
 def _recovery(plan: Plan, results: Results) -> Iterator[Block]:
+    if results.has("recovery_power"):
+        yield Table("recovery_power", grids.power(results), findings.power(results))
     if not results.has("recovery_models"):
         return
     yield findings.recovery(results, plan.study)

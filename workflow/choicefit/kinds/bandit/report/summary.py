@@ -20,6 +20,8 @@ def summary(study: StudyFile, results: Results) -> str:
             f"{heading}\n{aligned(grids.recovered_models(results))}",
             aligned(grids.recovered_parameters(results)),
         ]
+    if results.has("recovery_power"):
+        sections.append(f"{wrapped(findings.power(results))}\n{aligned(grids.power(results))}")
     ending = where_files_are(study)
     if study.data and "fits" not in results:
         folder = RESULTS / study.name
@@ -51,8 +53,12 @@ def _comparison(study: StudyFile, results: Results) -> Iterator[str]:
         yield f"{heading}\n{aligned(grids.sensitivity(results))}"
     if results.has("condition_models"):
         yield wrapped(findings.conditions(results))
-    if results.has("condition_parameters"):
+    if findings.has_rows_of_winner(results, "effects"):
+        yield f"{wrapped(findings.effects(results))}\n{aligned(grids.effects(results))}"
+    if findings.has_rows_of_winner(results, "condition_parameters"):
         yield aligned(grids.condition_parameters(results))
+    if findings.has_rows_of_winner(results, "correlations"):
+        yield aligned(grids.correlations(results))
 
 
 def _checks(results: Results) -> Iterator[str]:

@@ -123,7 +123,7 @@ def performance_table(groups: dict[str, Group]) -> pd.DataFrame:
 def likeness_table(agents: Group, people: Group, margin: float) -> pd.DataFrame:
     measure = "mean_quality" if "mean_quality" in people.measures else "mean_reward"
     first, second = (group.measures[measure] for group in (agents, people))
-    difference = Difference.of(first.reset_index(drop=True), second)
+    difference = Difference.of_groups(first, second)
     tests, p_equivalence = difference.as_columns(), difference.equivalence_p(margin)
     verdict = (
         "equivalent" if p_equivalence < 0.05 else "different" if tests["p"] < 0.05 else "undecided"

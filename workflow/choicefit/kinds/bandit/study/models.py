@@ -31,7 +31,7 @@ def resolved_models(study: StudyFile) -> tuple[dict[str, SubModel], list[str]]:
     if problems:
         return {}, list(dict.fromkeys(problems))
     models = {resolver.model.name: resolver.submodel() for resolver in resolvers}
-    return models, list(_duplicates(resolvers, models))
+    return models, [*_duplicates(resolvers, models), *_power_problems(study, models)]
 
 
 def _written_learners(study: StudyFile) -> tuple[dict[str, Learner], list[str]]:
@@ -106,3 +106,19 @@ def _duplicates(resolvers: list[Resolver], models: dict[str, SubModel]) -> Itera
     for resolver, (name, model) in zip(resolvers, models.items(), strict=True):
         if (first := first_name.setdefault(identity(model), name)) != name:
             yield f'{resolver.key}: "{name}" is the same model as "{first}". Remove one.'
+
+
+def _power_problems(study: StudyFile, models: dict[str, SubModel]) -> Iterator[str]:
+    if not (power := study.recovery.power):
+        return
+    if not power.model and len(models) > 1:
+        yield f"recovery.power.model: is required. {suggestion('', models)}"
+        return
+    model = models[power.model or next(iter(models))]
+    for key, values in {"effect": power.effect, "typical": power.typical, "sd": power.sd}.items():
+        for name, value in values.items():
+            if not (prior := model.priors.get(name)):
+                advice = suggestion(name, model.free)
+                yield f"recovery.power.{key}: the model does not free {name}. {advice}"
+            elif key == "typical" and not prior.support[0] < value < prior.support[1]:
+                yield f"recovery.power.typical.{name}: {value:g} is outside its prior, {prior}."

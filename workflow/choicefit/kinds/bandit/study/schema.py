@@ -14,6 +14,7 @@ from choicefit.kinds.bandit.study.learner import Declaration
 from choicefit.kinds.bandit.study.simulating import Demonstrator, Payoffs, Recovery
 from choicefit.limits import FEWEST_POOLED, MAX_MODELS, MAX_TRIALS
 from choicefit.study.common import NamedStudy
+from choicefit.study.covariates import Covariates
 from choicefit.study.effort import Effort
 from choicefit.study.priors import Prior
 from choicefit.study.section import OneOrMore, Section, Text
@@ -149,6 +150,10 @@ class StudyFile(NamedStudy):
     """See below. Only `recovery` runs without it."""
     task: Task
     """See below."""
+    covariates: Covariates | None = None
+    """See below."""
+    correlations: bool = False
+    """Let the pooled fit's parameters correlate between people, and report that."""
     parameters: dict[str, ParameterDefaults] = {}
     """By parameter name. See below."""
     learners: dict[Text, Declaration] = {}
@@ -166,25 +171,33 @@ class StudyFile(NamedStudy):
 
     @property
     def is_simulated(self) -> bool:
-        return self.data is None or self.data.simulated
+        return self.data is None or any(source.simulated for source in self.sources)
 
     @property
     def recovery_source(self) -> str:
         return self.recovery.source or ("fitted" if self.data else "priors")
 
     @property
+    def has_conditions(self) -> bool:
+        return bool(
+            self.data and (self.data.columns.condition or "condition" in self.data.in_file_name)
+        )
+
+    @property
     def pooling_needs(self) -> str:
-        each = " in each condition" if self.data and self.data.columns.condition else ""
+        each = ", and 2 in each condition" if self.has_conditions else ""
         return f"a pooled fit needs at least {FEWEST_POOLED} participants{each}"
 
     @property
     def named_models(self) -> dict[str, list[str]]:
         """The models that other keys refer to."""
         posterior, playing = self.fitting.posterior, self.demonstrator.model
+        power = self.recovery.power
         return {
             "fitting.posterior": posterior if isinstance(posterior, list) else [],
             "demonstrator.model": [playing] if playing else [],
             "recovery.models": self.recovery.models,
+            "recovery.power.model": [power.model] if power and power.model else [],
         }
 
     @model_validator(mode="after")
@@ -195,6 +208,10 @@ class StudyFile(NamedStudy):
             )
         if not self.data and not self.task.trials:
             raise ValueError("data: is required. To plan a study without any, give task.trials")
+        if self.covariates and not self.data:
+            raise ValueError("covariates: need data. To plan a study, see recovery.power")
+        if self.covariates and "condition" in self.covariates.columns and self.has_conditions:
+            raise ValueError("covariates.columns: condition is a covariate already. Remove it here")
         if not self.data and self.recovery.source == "fitted":
             raise ValueError("recovery.source: fitted needs data")
         return self

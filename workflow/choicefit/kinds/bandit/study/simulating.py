@@ -5,6 +5,7 @@ from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     NonNegativeFloat,
     PositiveFloat,
@@ -14,7 +15,7 @@ from pydantic import (
     model_validator,
 )
 
-from choicefit.limits import MAX_AGENTS, MAX_PARTICIPANTS
+from choicefit.limits import FEWEST_POOLED, MAX_AGENTS, MAX_PARTICIPANTS
 from choicefit.study.labels import label_key
 from choicefit.study.section import OneOrMore, Section, Text
 
@@ -83,6 +84,31 @@ class Demonstrator(Section):
     """The agent's trial after which a follower may play alone. The figure marks it."""
 
 
+class Power(Section):
+    """Plants an effect in simulated studies, and counts those that find it."""
+
+    effect: dict[Text, float]
+    """By parameter, in sds between people: `{alpha: 0.5}`. The others have none."""
+    people: Annotated[
+        list[Annotated[int, Field(ge=FEWEST_POOLED, le=MAX_PARTICIPANTS)]],
+        BeforeValidator(lambda sizes: sizes if isinstance(sizes, list) else [sizes]),
+        Field(min_length=1),
+    ]
+    """In a study, in all. A list tries several sizes."""
+    design: Literal["groups", "visits", "number"] = "groups"
+    """Two equal `groups`, two `visits` of each person, or a normally distributed `number`."""
+    model: Text | None = None
+    """Needed if the study has several."""
+    typical: dict[Text, float] = {}
+    """By parameter. Without it, that of your data's pooled fit, or else the prior's median."""
+    sd: dict[Text, PositiveFloat] = {}
+    """Between people, on the unbounded scale. Without it, likewise."""
+    retest: Annotated[float, Field(gt=-1, lt=1)] = 0.7
+    """For `visits`: the correlation between a person's two true values."""
+    studies: Annotated[int, Field(ge=2, le=10_000)] = 50
+    """Simulated for each size."""
+
+
 class Recovery(Section):
     """For the target `recovery`."""
 
@@ -96,3 +122,5 @@ class Recovery(Section):
     for each of their conditions; or, with no data, `people`."""
     models: OneOrMore = []
     """The models to simulate and to compare. Without it, all."""
+    power: Power | None = None
+    """See below."""

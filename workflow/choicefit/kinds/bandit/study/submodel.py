@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Self
 
 from choicefit.kinds.bandit.study.learner import DELTA_RULE, Learner, built_in
+from choicefit.pooling.design import FreeParameter
 from choicefit.study.priors import Prior, scaled
 from choicefit.study.section import Section
 
@@ -35,6 +36,15 @@ class SubModel(Section):
     def freed(self) -> list[str]:
         """The learner's parameters that are free, each once however many values it has."""
         return list(dict.fromkeys(map(parameter_of, self.priors)))
+
+    @property
+    def free_parameters(self) -> list[FreeParameter]:
+        """As a pooled fit takes them."""
+        columns = {name: self.vary.get(name, "") for name in self.freed}
+        return [
+            FreeParameter(name, self.priors[self.values_of(name)[0]], by, self.labels.get(by, ()))
+            for name, by in columns.items()
+        ]
 
     @property
     def features(self) -> list[str]:

@@ -40,13 +40,18 @@ def basis_of(
     def is_many(failed: dict[str, str]) -> bool:
         return 10 * len(failed) > len(people)
 
-    sources, column = (
-        [each for each in (fits, pooled.scores) if each is not None],
-        CRITERIA[criterion].column,
-    )
+    def lacking(columns: set[str]) -> dict[str, str]:
+        failed = _lacking([each for each in (fits, pooled.scores) if each is not None], columns)
+        if pooled.scores.empty:
+            return failed
+        # A held-out score cannot be parted by condition, so the whole person leaves.
+        with_them = people.index[people["id"].isin(people["id"][list(failed)])]
+        return dict.fromkeys(with_them, "a fit of another of their conditions failed") | failed
+
+    column = CRITERIA[criterion].column
     # All sums are over the same people. A few leave to keep the paper's table among them.
-    if is_many(failed := _lacking(sources, {column, "wbic"})):
-        failed = _lacking(sources, {column})
+    if is_many(failed := lacking({column, "wbic"})):
+        failed = lacking({column})
     if is_many(failed):
         counted = "participants" if people["id"].is_unique else "participants' conditions"
         remarks.append(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from choicefit.comparison.ranking import WinningRule, differences, support
+from choicefit.comparison.ranking import differences, support
 from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel, shown_features
@@ -28,9 +28,10 @@ class Comparison:
     caveats: list[str]
     """What undermines the winner, or why there is none."""
     scores: pd.DataFrame
-    """By key and model, under the criterion that ranks. No rows where there is no winner."""
+    """By key and model, under the next. No rows where there is no winner."""
+    criterion_by_key: str
+    """That which ranks, unless it scores a person's conditions only together."""
     errors: pd.DataFrame
-    rule: WinningRule
 
     @property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -55,7 +56,14 @@ def compare(
     basis = basis_of(study, people, fits, pooled)
     criterion, failed = basis.criterion, basis.failed
     column, rule = CRITERIA[criterion].column, CRITERIA[criterion].rule(models)
-    sources = [each for each in (fits, pooled.scores) if each is not None and len(each)]
+    sources = [
+        each
+        for each in (fits, _shared_out(pooled.scores, people))
+        if each is not None and len(each)
+    ]
+    is_by_person = criterion == "held_out" and not people["id"].is_unique
+    key_criterion = "evidence" if is_by_person else criterion
+    key_column = CRITERIA[key_criterion].column
     people = people.drop(list(failed)).rename_axis("participant")
 
     def by_key(name: str) -> pd.DataFrame:
@@ -84,7 +92,7 @@ def compare(
         )
         doubts = list(caveats(winner, scores, rule, by_criterion[criterion], votes))
     else:
-        winner, scores, own_scores, doubts = None, scores.iloc[:0], own_scores.iloc[:0], []
+        winner, scores, doubts = None, scores.iloc[:0], []
         votes = support(scores, study.seed).assign(n_best=math.nan)
         for each in by_criterion.values():
             each["rank"] = math.nan
@@ -107,9 +115,18 @@ def compare(
         ),
         winner=winner,
         caveats=doubts,
-        scores=own_scores,
-        errors=by_key(f"{column}_mcse"),
-        rule=rule,
+        scores=by_key(key_column).dropna().iloc[: None if winner else 0],
+        criterion_by_key=key_criterion,
+        errors=by_key(f"{key_column}_mcse"),
+    )
+
+
+def _shared_out(scores: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    """A held-out score is a whole person's. Their keys share it as they do the score of chance."""
+    shares = people["chance"] / people.groupby("id")["chance"].transform("sum")
+    share = scores["participant"].map(shares).astype(float)
+    return scores.assign(
+        held_out=scores["held_out"] * share, held_out_mcse=scores["held_out_mcse"] * share**0.5
     )
 
 

@@ -1,4 +1,4 @@
-"""Do parameters, or the models' frequencies, differ between conditions?"""
+"""Which models do people follow in each condition?"""
 
 from itertools import combinations
 
@@ -7,11 +7,9 @@ import pandas as pd
 
 from choicefit.comparison.group_selection import frequency_influence, select_for_group
 from choicefit.comparison.ranking import WinningRule, differences, support
-from choicefit.comparison.two_samples import Difference, holm
 from choicefit.reading.groups import by_id
 
 Identities = dict[str, tuple[str, str]]
-_UNEQUAL_TRIALS = 1.25
 
 
 def with_conditions(table: pd.DataFrame, identities: Identities) -> pd.DataFrame:
@@ -71,40 +69,3 @@ class _Frequencies:
         self.influence = pd.DataFrame(of_people, scores.index, scores.columns)
         # The prior's counts vary as people would, so a unanimous group still has an error.
         self.prior_variance = (of_prior**2).sum(axis=0)
-
-
-def parameter_differences(
-    estimates: pd.DataFrame, n_trials: pd.Series, identities: Identities
-) -> pd.DataFrame:
-    """On the posterior medians of the fits in the index of `n_trials`."""
-    usable = estimates[estimates["participant"].isin(n_trials.index)].dropna(subset="median")
-    rows = []
-    for (model, parameter), own in usable.groupby(["model", "parameter"], sort=False):
-        own = own.set_index("participant").assign(n_trials=n_trials)
-        for (first, a), (second, b) in combinations(_by_condition(own, identities).items(), 2):
-            difference = Difference.of(a["median"], b["median"])
-            rows.append(
-                {"model": model, "parameter": parameter, "first": first, "second": second}
-                | {"design": difference.design, "n_first": len(a), "n_second": len(b)}
-                | {"mean_first": a["median"].mean(), "mean_second": b["median"].mean()}
-                | difference.as_columns()
-                | {"note": _note(a, b)}
-            )
-    table = pd.DataFrame(rows, columns=None if rows else ["model", "parameter", "p", "note"])
-    table.insert(
-        table.columns.get_loc("p") + 1, "p_holm", table.groupby("model")["p"].transform(holm)
-    )
-    return table
-
-
-def _note(first: pd.DataFrame, second: pd.DataFrame) -> str:
-    fewer, more = sorted([first["n_trials"].mean(), second["n_trials"].mean()])
-    notes = {
-        "one condition has fewer trials, so the prior pulls harder on it": more
-        > _UNEQUAL_TRIALS * fewer,
-        "the prior decides most people's estimates": pd.concat([first, second])[
-            "prior_decides"
-        ].mean()
-        > 0.5,
-    }
-    return "; ".join(note for note, applies in notes.items() if applies)

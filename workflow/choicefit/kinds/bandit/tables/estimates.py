@@ -1,5 +1,7 @@
 """Each person's parameters, and the demonstrator's."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from choicefit.fitting.records import PosteriorFit, Summary, TemperedFit
@@ -12,9 +14,11 @@ def estimates_table(
     models: dict[str, SubModel],
     tempered: dict[tuple[str, str], TemperedFit],
     posterior: dict[tuple[str, str], PosteriorFit],
+    mostly_prior: Collection[tuple[str, str, str]],
 ) -> pd.DataFrame:
     rows = [
         {"participant": who, "model": model, "parameter": name}
+        | {"prior_decides": name in fit.decided_by_prior or (who, model, name) in mostly_prior}
         | _estimate(name, fit, posterior.get((who, model)))
         for (who, model), fit in tempered.items()
         for name in models[model].free
@@ -27,7 +31,6 @@ def estimates_table(
 
 def _estimate(name: str, fit: TemperedFit, posterior: PosteriorFit | None) -> dict[str, object]:
     row: dict[str, object] = {"map": fit.map.get(name), "status": fit.checks.status}
-    row["prior_decides"] = name in fit.decided_by_prior
     notes = [fit.no_map_reason]
     if posterior:
         row |= posterior.checks.model_dump(include={"status", "rhat_max", "ess_min"})

@@ -1,93 +1,81 @@
-"""The tables of the pooled fits."""
+"""The tables of the pooled fits: of people, and of the group."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import pandas as pd
 
-from choicefit.pooling.records import Interval, PooledFit
+from choicefit.kinds.bandit.tables import group
+from choicefit.pooling.design import Design
+from choicefit.pooling.records import PooledFit, PooledPerson
 
-_INTERVAL = list(Interval.model_fields)
 _SCORES = ["held_out", "held_out_mcse", "ess", "pareto_k"]
+_COLUMNS = group.COLUMNS | {
+    "pooled_people": (["participant", "model", "parameter"], group.INTERVAL, []),
+    "pooled_scores": (["participant", "model"], _SCORES, ["status", "note"]),
+}
 
 
 @dataclass(frozen=True)
 class NamedFit:
-    """A stored fit holds no names."""
+    """A stored fit holds no ids."""
 
     fit: PooledFit
     model: str
     parameters: Sequence[str]
-    people: Sequence[str]
-    condition: str = ""
+    design: Design
+
+    @property
+    def people(self) -> dict[str, PooledPerson]:
+        return dict(zip(self.design.keys, self.fit.people, strict=True))
 
 
 @dataclass(frozen=True)
 class PooledTables:
-    group: pd.DataFrame
-    people: pd.DataFrame
-    scores: pd.DataFrame
+    tables: dict[str, pd.DataFrame]
+    """In pooled_scores, someone with visits has their whole score under each of their keys."""
     failures: list[str]
     """Why each failed fit cannot be trusted."""
+    mostly_prior: set[tuple[str, str, str]]
+    """Of key, model and parameter."""
 
     @classmethod
     def of(cls, fits: Iterable[NamedFit], order: Iterable[str]) -> Self:
         """One fit at a time, as each holds draws for all of its people. Rows follow `order`."""
-        group, people, scores, failures = [], [], [], []
+        rows, failures, mostly_prior = defaultdict(list), [], set()
         for each in fits:
-            model, whole = each.model, each.fit.group
-            if whole.status == "failed":
-                where = f" in {each.condition}" if each.condition else ""
-                failures.append(f"the pooled fit of {model}{where} failed ({whole.reason})")
-            group += [
-                [
-                    each.condition,
-                    model,
-                    name,
-                    term,
-                    *_numbers(own.get(name)),
-                    whole.status,
-                    whole.reason,
-                ]
-                for name in each.parameters
-                for term, own in {"typical": whole.typical, "sd": whole.sd}.items()
-            ]
-            for who, person in zip(each.people, each.fit.people, strict=True):
-                numbers = [getattr(person, name) for name in _SCORES]
-                scores.append([who, model, *numbers, person.status, person.reason])
-                people += [
-                    [who, model, name, *_numbers(person.parameters.get(name))]
-                    for name in each.parameters
-                ]
+            if (whole := each.fit.group).status == "failed":
+                failures.append(f"the pooled fit of {each.model} failed ({whole.reason})")
+            for name, row in group.rows(whole, each.parameters, each.design):
+                rows[name].append([each.model, *row])
+            for name, row in _people_rows(each):
+                rows[name].append(row)
+            for who, person in each.people.items():
+                mostly_prior |= {(who, each.model, name) for name in person.mostly_prior}
         places = {who: place for place, who in enumerate(order)}
-
-        def by_person(table: pd.DataFrame) -> pd.DataFrame:
-            return table.sort_values(
-                "participant", key=lambda who: who.map(places), kind="stable", ignore_index=True
-            )
-
-        groups = _table(
-            group, ["condition", "model", "parameter", "term"], _INTERVAL, ["status", "note"]
-        )
-        return cls(
-            groups if any(groups["condition"]) else groups.drop(columns="condition"),
-            by_person(_table(people, ["participant", "model", "parameter"], _INTERVAL, [])),
-            by_person(_table(scores, ["participant", "model"], _SCORES, ["status", "note"])),
-            failures,
-        )
+        for name in ("pooled_people", "pooled_scores"):
+            rows[name].sort(key=lambda row: places[str(row[0])])
+        tables = {name: _table(rows[name], *columns) for name, columns in _COLUMNS.items()}
+        return cls(tables, failures, mostly_prior)
 
     @property
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {
-            "pooled_group": self.group,
-            "pooled_people": self.people,
-            "pooled_scores": self.scores,
-        }
+    def scores(self) -> pd.DataFrame:
+        return self.tables["pooled_scores"]
+
+    @property
+    def people(self) -> pd.DataFrame:
+        return self.tables["pooled_people"]
 
 
-def _numbers(interval: Interval | None) -> list[float | None]:
-    return [getattr(interval, name, None) for name in _INTERVAL]
+def _people_rows(each: NamedFit) -> Iterator[tuple[str, list[object]]]:
+    for who, person in each.people.items():
+        numbers = [getattr(person, name) for name in _SCORES]
+        yield "pooled_scores", [who, each.model, *numbers, person.status, person.reason]
+        for name in each.parameters:
+            interval = group.numbers(person.parameters.get(name))
+            yield "pooled_people", [who, each.model, name, *interval]
 
 
 def _table(

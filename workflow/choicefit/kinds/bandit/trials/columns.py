@@ -12,7 +12,7 @@ from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.trials import CUE, FORGONE, columns_seen
 from choicefit.limits import MAX_CUES
 from choicefit.reading.cells import Cells, Column
-from choicefit.reading.groups import by_id, spellings
+from choicefit.reading.groups import in_natural_order, spellings
 from choicefit.reading.problems import Problems
 from choicefit.reading.values import Values, label_check, number_parser, parse_column
 from choicefit.study.labels import label_key
@@ -65,16 +65,12 @@ def parse_further(
 
 
 def _numbered_labels(column: Column, played: Mask) -> tuple[list[str], Floats]:
-    """One label for "Left" and "left". Numbers sort by size, and text as ids do."""
+    """One label for "Left" and "left"."""
     texts = column.texts
-    spelling = spellings(texts[code] for code in np.unique(column.codes[played]))
-    try:
-        order = sorted(by_id(spelling), key=lambda key: float(key.replace(",", ".")))
-    except ValueError:
-        order = list(by_id(spelling))
-    number_of = {key: number for number, key in enumerate(order, 1)}
+    spelling = in_natural_order(spellings(texts[code] for code in np.unique(column.codes[played])))
+    number_of = {key: number for number, key in enumerate(spelling, 1)}
     by_code = np.array([number_of.get(label_key(text), 0) for text in texts], float)
-    return [spelling[key] for key in order], by_code[column.codes]
+    return list(spelling.values()), by_code[column.codes]
 
 
 def _check_forgone(

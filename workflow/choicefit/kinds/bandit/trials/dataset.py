@@ -16,6 +16,7 @@ from choicefit.kinds.bandit.trials.columns import (
 )
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
 from choicefit.kinds.bandit.trials.trials import CUE, Trials
+from choicefit.pooling.design import Covariate
 from choicefit.reading.cells import Cells, read_cells
 from choicefit.reading.groups import by_id, grouped_rows
 from choicefit.reading.order import Rows, in_order_of_play
@@ -43,6 +44,9 @@ class Dataset:
     labels: dict[str, list[str]] = field(default_factory=dict)
     """Of the cue, and of each column by which a parameter varies."""
     other_files: list[Path] = field(default_factory=list)
+    covariates: list[Covariate] = field(default_factory=list)
+    strangers: list[str] = field(default_factory=list)
+    """The ids in the table of covariates that are no participant's."""
 
 
 def read_dataset(data: BanditData, task: Task, models: Collection[SubModel] = ()) -> Dataset:

@@ -7,6 +7,7 @@ import numpy as np
 
 from choicefit.kinds.bandit.study.checked import Study
 from choicefit.kinds.bandit.study.schema import Task
+from choicefit.kinds.bandit.trials.covariates import with_covariates
 from choicefit.kinds.bandit.trials.dataset import Dataset, read_dataset
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
 from choicefit.kinds.bandit.trials.payoffs import check_against_rewards, schedule_of, with_payoffs
@@ -21,13 +22,15 @@ def study_dataset(study: Study) -> Dataset:
     schedule = schedule_of(file, payoffs) if payoffs else None
     if file.data:
         dataset = read_dataset(file.data, file.task, study.models.values())
+        if file.covariates:
+            dataset = with_covariates(dataset, file.covariates, file.data)
     else:
         dataset = _planned(file.task, schedule)
     check_models(study, dataset)
     if payoffs and schedule:
         dataset = with_payoffs(dataset, schedule, file)
         if payoffs.schedule:
-            dataset = replace(dataset, other_files=[Path(schedule.origin)])
+            dataset = replace(dataset, other_files=[*dataset.other_files, Path(schedule.origin)])
         if file.data:
             check_against_rewards(dataset, payoffs, file.task.reward_unit)
     return dataset

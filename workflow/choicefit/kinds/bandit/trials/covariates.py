@@ -1,0 +1,145 @@
+"""Turn what is known of people into numbers and labels, or say why it cannot be used."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from choicefit.errors import DataError
+from choicefit.kinds.bandit.study.schema import BanditData
+from choicefit.kinds.bandit.trials.dataset import Dataset
+from choicefit.limits import FEWEST_POOLED, MAX_CONDITIONS
+from choicefit.pooling.design import Covariate, Design
+from choicefit.reading.groups import by_id, in_natural_order, spellings
+from choicefit.reading.people import People, column_of, read_people, under_covariates
+from choicefit.reading.problems import Problems, quoted
+from choicefit.reading.values import CellError, number_parser
+from choicefit.study.covariates import Covariates
+from choicefit.study.labels import label_key
+from choicefit.words import listed
+
+_COLLINEAR = 0.005
+"""For two covariates, this is a correlation of 0.995."""
+_FAR = 3
+"""Times the range of everyone else's values."""
+_USUAL_CODES = (-9, -99, -999, 99, 999, 9999)
+
+
+def with_covariates(dataset: Dataset, keys: Covariates, data: BanditData) -> Dataset:
+    """Without the people whom these keys leave out."""
+    problems = Problems()
+    id_of = {key: dataset.identities.get(key, (key,))[0] for key in dataset.participants}
+    people = read_people(keys, data, dict.fromkeys(id_of.values()), problems)
+    problems.raise_if_any("the covariates")
+    reasons = {key: people.left_out[who] for key, who in id_of.items() if who in people.left_out}
+    if (count := len(set(id_of.values())) - len(people.left_out)) < FEWEST_POOLED:
+        raise DataError(
+            f"covariates: need a pooled fit of at least {FEWEST_POOLED} participants, but there "
+            f"are {count}, with {len(people.left_out):,} more left out for their covariates."
+        )
+    if not keys.path:
+        keys = keys.model_copy(update={"decimal": keys.decimal or data.decimal})
+    with under_covariates():
+        covariates = [_covariate(name, people, keys) for name in keys.columns]
+    used = {name.casefold() for name in keys.columns if not keys.path}
+    dataset = replace(
+        dataset,
+        participants={key: own for key, own in dataset.participants.items() if key not in reasons},
+        excluded=by_id(dataset.excluded | reasons),
+        covariates=covariates,
+        strangers=people.strangers if keys.path else [],
+        ignored_columns=[name for name in dataset.ignored_columns if name.casefold() not in used],
+        other_files=people.cells.files if keys.path else [],
+    )
+    identities = {key: dataset.identities.get(key, (key, "")) for key in dataset.participants}
+    if terms := Design.of(identities, covariates).collinear_terms(_COLLINEAR):
+        raise DataError(
+            f"covariates.columns: {listed(terms, 12)} are collinear: one follows from the others "
+            "among these people, so their effects cannot be told apart. Remove one."
+        )
+    return dataset
+
+
+def _covariate(name: str, people: People, keys: Covariates) -> Covariate:
+    cells, rows = people.cells, people.rows[name]
+    column, parse = (
+        cells.columns[column_of(name)],
+        number_parser(cells, column_of(name), keys.decimal),
+    )
+    all_texts = column.texts
+    texts, numbers, faults = (
+        {who: all_texts[column.codes[row]] for who, row in rows.items()},
+        {},
+        {},
+    )
+    for who, text in texts.items():
+        try:
+            numbers[who] = parse(text)
+        except CellError as fault:
+            faults[who] = str(fault)
+    are_words = not numbers and any(map(str.isalpha, "".join(texts.values())))
+    if name in keys.labels or (are_words and name not in keys.numbers):
+        covariate = _of_labels(name, texts, keys.labels.get(name))
+    elif faults:
+        who = next(iter(faults))
+        raise DataError(
+            f"{cells.place(rows[who])}: {name} {quoted(texts[who])} {faults[who]} If the column "
+            "holds labels, list them in covariates.labels."
+        )
+    else:
+        covariate = Covariate(name=name, values=numbers)
+        if name not in keys.numbers:
+            _check_amounts(covariate, people)
+    if len(set(covariate.values.values())) == 1:
+        value = quoted(next(iter(texts.values())))
+        raise DataError(f"covariates.columns: {name} is {value} for everyone. Remove it.")
+    return covariate
+
+
+def _of_labels(name: str, texts: dict[str, str], stated: list[str] | None) -> Covariate:
+    found = in_natural_order(spellings(texts.values()))
+    spelling = {label_key(label): label for label in stated} if stated else found
+    if differing := [
+        label for key, label in (found | spelling).items() if (key in found) != (key in spelling)
+    ]:
+        present = listed(list(map(quoted, found.values())), 12)
+        raise DataError(
+            f"covariates.labels.{name}: the participants have {present}, "
+            f"so add or remove {quoted(differing[0])}."
+        )
+    if len(spelling) > MAX_CONDITIONS:
+        raise DataError(
+            f"covariates.columns: {name} has {len(spelling):,} labels, and the limit is "
+            f"{MAX_CONDITIONS}. Check that it names the right column."
+        )
+    places = {key: at for at, key in enumerate(spelling)}
+    values = {who: places[label_key(text)] for who, text in texts.items()}
+    counts = Counter(values.values())
+    for who, place in values.items():
+        if counts[place] == 1:
+            raise DataError(
+                f"covariates.columns: only participant {quoted(who)} has the {name} "
+                f"{quoted(texts[who])}. Correct it, or leave them out with covariates.exclude_rows."
+            )
+    return Covariate(name=name, values=dict(values), labels=list(spelling.values()))
+
+
+def _check_amounts(covariate: Covariate, people: People) -> None:
+    """A code that was taken for an amount would give a quietly wrong effect."""
+    name, distinct = covariate.name, np.unique(list(covariate.values.values()))
+    keep = f"add {name} to covariates.numbers"
+    if 3 <= len(distinct) <= 5 and distinct[0] in (0, 1) and (np.diff(distinct) == 1).all():
+        codes = ", ".join(f"{each:g}" for each in distinct)
+        raise DataError(
+            f"covariates.columns: {name} has only the values {codes}. If they stand for groups, "
+            f"add labels: {{{name}: [{codes}]}}. If they are amounts, {keep}."
+        )
+    for who, value in covariate.values.items() if len(distinct) > 2 else ():
+        others = distinct[1:] if value == distinct[0] else distinct[:-1]
+        reach = 1 / _FAR if value in _USUAL_CODES else _FAR
+        if max(others[0] - value, value - others[-1]) > reach * (others[-1] - others[0]):
+            raise DataError(
+                f"{people.cells.place(people.rows[name][who])}: {name} is {value:g}, and "
+                f"otherwise runs from {others[0]:g} to {others[-1]:g}. If this is a code for no "
+                f"answer, blank it. If it is right, {keep}."
+            )
