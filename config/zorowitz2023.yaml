@@ -9,6 +9,9 @@ data:
   sha256: f303f8c2ee5b45dac8a72269cfe1d36ba493ef8618f65cbf0a4c2e2ac95a521d
   columns: {participant: subject, reward: outcome}
 
+# For the authors' symptom scores, save 01_Original/data/scores.csv from the same commit, and add:
+# covariates: {path: scores.csv, columns: [7d], blank: leave_out} # 20 people have no scores
+
 task:
   arms: [0, 1, 2]
   reward_unit: 1 # rewards are 0 or 1
@@ -26,3 +29,4 @@ models:
   - {name: bonus, free: [alpha, beta, tau]}
   - {name: forgetting, free: [alpha, beta, alpha_f]}
   - {name: both, free: [alpha, beta, tau, alpha_f]}
+  - {name: two_rates, free: [alpha, alpha_neg, beta]}

@@ -75,7 +75,7 @@ def test_the_wheel_runs_a_study_without_the_checkout(here, tmp_path, program):
         subprocess.run(
             [sys.executable, "-m", "choicefit.cli", *arguments], env=variables, check=True
         )
-    assert len(table(here, "model_comparison", "my_trials")) == 8
+    assert len(table(here, "model_comparison", "my_trials")) == 4
     assert (here / "results/my_trials/report.html").exists()
 
 
@@ -88,7 +88,7 @@ def test_init_fills_in_a_labs_own_file(here, capsys):
     ).to_csv(sep=";", decimal=",", float_format="%.1f")
     (here / "lab.csv").write_text(f"Exported on Monday\n{text}")
     cli.run_command(["init", "lab.csv"])
-    assert "must also fill in task.reset_between_blocks" in capsys.readouterr().out
+    assert "task.reset_between_blocks: is required" in capsys.readouterr().out
     with pytest.raises(ChoicefitError, match="reset_between_blocks: is required"):
         study_dataset(load_study(Path("study.yaml")))
     with pytest.raises(SystemExit):
@@ -102,17 +102,17 @@ def test_init_fills_in_a_labs_own_file(here, capsys):
 
 
 def test_init_leaves_what_it_cannot_guess_to_the_user(here, capsys):
-    simulated_table().rename(columns={"choice": "picked", "reward": "Outcome_pts"}).to_csv("a.csv")
+    simulated_table().rename(columns={"choice": "what", "reward": "Outcome_pts"}).to_csv("a.csv")
     cli.run_command(["init", "a.csv"])
-    assert "No column looks like the choice" in capsys.readouterr().out
-    with pytest.raises(ChoicefitError, match=r"data\.columns\.choice: has no value"):
+    assert "data.columns.choice: none is clear" in capsys.readouterr().out
+    with pytest.raises(ChoicefitError, match="this is still to FILL IN"):
         load_study(Path("study.yaml"))
     assert 'reward: "Outcome_pts"' in (here / "study.yaml").read_text()
 
 
 def test_init_without_trials_writes_a_valid_study(here):
     cli.run_command(["init"])
-    assert len(load_study(Path("study.yaml")).models) == 8
+    assert len(load_study(Path("study.yaml")).models) == 4
 
 
 def test_without_cmdstan_the_command_is_named(monkeypatch, tmp_path):

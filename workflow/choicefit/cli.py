@@ -42,7 +42,7 @@ def run_command(arguments: list[str]) -> None:
 
 def _usage(tool: str, run: str, default: str) -> str:
     lines = {
-        f"{tool} init [trials.csv]": "write a study file to start from, for these trials",
+        f"{tool} init [files]": "write a study file to start from, for these trials",
         f"{tool} check": "show what was read, and fit nothing",
         run: "fit the study on all cores, and write its report",
         f"{run} pooled": "only the pooled fits, for a first look",
@@ -66,7 +66,7 @@ def _init(arguments: list[str]) -> None:
             raise ValueError from None
 
     parser = argparse.ArgumentParser(prog="init", description="Write a study file to start from.")
-    parser.add_argument("data", nargs="?", type=Path, help="a file of trials, to fill it in from")
+    parser.add_argument("data", nargs="*", help="files of trials, or patterns, to fill it in from")
     parser.add_argument("--configfile", type=Path, default=STUDY_FILE, help="default: %(default)s")
     parser.add_argument(
         "--reset-between-blocks", choices=["true", "false"], help="whether each block has new arms"

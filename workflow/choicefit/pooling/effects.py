@@ -98,8 +98,8 @@ class Effects:
 
     def _typical(self, place: Mapping[str, float]) -> Floats:
         groups = self.sample.groups
-        coefficients: Floats = groups.coefficients[:, :, int(place[_VALUE])]
-        return coefficients @ groups.hierarchy.design.row(place)
+        coefficients = groups.coefficients[:, :, int(place[_VALUE])]
+        return np.asarray(coefficients @ groups.hierarchy.design.row(place))
 
     def _mass_above_zero(self, values: Floats) -> float:
         return min(float(self.sample.weights @ (values > 0)), 1)

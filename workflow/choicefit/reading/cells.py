@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import count
@@ -13,15 +14,27 @@ import numpy as np
 from choicefit.arrays import Ints, Mask
 from choicefit.errors import DataError
 from choicefit.limits import MAX_PARTICIPANTS, MAX_TRIALS
-from choicefit.reading.exclusions import Exclusions, is_row_rule
-from choicefit.reading.formats import Rows, Table, open_table
-from choicefit.reading.header import Wanted, header_key
+from choicefit.reading.derive import Derivation
+from choicefit.reading.exclusions import LISTED, Exclusions
+from choicefit.reading.formats import SAMPLED_ROWS, open_tables
+from choicefit.reading.header import (
+    MissingColumnsError,
+    Wanted,
+    header_key,
+    is_only_consulted,
+    named_headers,
+)
+from choicefit.reading.numbers import cell_parser
 from choicefit.reading.problems import Problems, quoted
-from choicefit.reading.sources import cells_from_file_name
+from choicefit.reading.sources import cells_from_file_name, cells_from_name
+from choicefit.reading.table import Rows, Table
 from choicefit.study.labels import BLANKS, label_key, plain_text
 from choicefit.study.trial_files import Data
 
 _NO_TRIALS = "has no trials"
+_SAMPLED_CELLS = 1_000_000
+_ABORTED = 20
+_ANY_TABLE = Wanted({}, set())
 
 
 class Column:
@@ -52,27 +65,34 @@ class Cells:
     """Every kept row of every file."""
 
     files: list[Path] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)
+    """Each file, or each of its sheets, as a message names it."""
     file_of_row: "array[int]" = field(default_factory=lambda: array("i"))
+    """In `places`."""
     lines: "array[int]" = field(default_factory=lambda: array("i"))
     columns: dict[str, Column] = field(default_factory=dict)
     separators: set[str] = field(default_factory=set)
     ignored_columns: dict[str, None] = field(default_factory=dict)
     excluded: dict[str, str] = field(default_factory=dict)
     """Participants with no kept row, and why."""
+    aborted: list[str] = field(default_factory=list)
+    """What each file with no trials lacks."""
+    sample: list[tuple[list[str], list[str]]] = field(default_factory=list)
+    """The first rows whole, each with its file's header."""
 
     def blanks(self, name: str) -> Mask:
         column = self.columns[name]
         return np.array([label_key(text) in BLANKS for text in column.texts])[column.codes]
 
     def place(self, row: int) -> str:
-        return f"{self.files[self.file_of_row[row]]}, line {self.lines[row]}"
+        return f"{self.places[self.file_of_row[row]]}, line {self.lines[row]}"
 
 
 def read_cells(
     files: list[Path], data: Data, problems: Problems, further: Mapping[str, str] | None = None
 ) -> Cells:
     """Raises if any file is unreadable; faults of single rows go into `problems`."""
-    reader, unreadable = _Reader(data, Wanted.by(data, further or {}), problems), False
+    reader, unreadable = _Reader(data, further or {}, problems), False
     for path in files:
         try:
             reader.read(path)
@@ -87,41 +107,88 @@ def read_cells(
 
 
 class _Reader:
-    def __init__(self, data: Data, wanted: Wanted, problems: Problems) -> None:
-        self._data, self._problems = data, problems
-        self._cells, self._wanted = Cells(), wanted
+    def __init__(self, data: Data, further: Mapping[str, str], problems: Problems) -> None:
+        self._data, self._problems, self._cells = data, problems, Cells()
+        self._wanted, self._headers = Wanted.by(data, further), named_headers(data, further)
         self._exclusions = Exclusions(data)
         self._trials_of = Counter[str]()
         self._id = cache(plain_text)
 
     def read(self, path: Path) -> None:
-        pattern, cells = self._data.participant_from_file_name, self._cells
+        data, pattern = self._data, self._data.participant_from_file_name
         named = cells_from_file_name(path, pattern) if pattern else {}
-        table = open_table(path, self._wanted, self._data.encoding, self._data.sheet)
-        # What the file's name gives is put after each row's own cells.
-        positions = table.positions | {
-            name: len(table.header) + at for at, name in enumerate(named)
-        }
+        try:
+            tables = open_tables(path, self._wanted, data.encoding, data.sheet)
+        except MissingColumnsError as error:
+            self._leave_out(path, named.get("participant"), error)
+            return
+        self._cells.files.append(path)
+        for table in tables:
+            self._read(path, table, named | cells_from_name(table.sheet, data.sheet or ""))
+
+    def _read(self, path: Path, table: Table, named: dict[str, str]) -> None:
+        """What a name gives is put after each row's own cells, and what is derived after that."""
+        cells, width = self._cells, len(table.header)
+        parse = cell_parser(self._data.decimal, table.separator)
+        derivation = Derivation(self._data.derive, table.positions, width + len(named), parse)
+        positions = table.positions | {name: width + at for at, name in enumerate(named)}
+        for ours, header in self._headers.items():
+            if header_key(header) in derivation.places:
+                positions[ours] = derivation.places[header_key(header)]
         stored, id_at = self._columns_for(positions, path), positions["participant"]
-        cells.files.append(path)
         cells.separators.add(table.separator)
         cells.ignored_columns.update(dict.fromkeys(filter(None, table.ignored)))
-        if named:
+        if "participant" in named:
             cells.excluded.setdefault(named["participant"], _NO_TRIALS)
+        cells.places.append(
+            f'{path}, sheet "{table.sheet}"' if "{id}" in (self._data.sheet or "") else str(path)
+        )
         for line, row in full_rows(table, self._wanted, path, self._problems):
             row += named.values()
+            derivation.extend(row)
             who = row[id_at] = self._id(row[id_at])
-            reason = self._exclusions.reason(who, row, positions)
+            reason = self._exclusions.reason(who, row, positions, parse)
             if reason or _is_no_trial(row, positions):
                 cells.excluded[who] = reason or _NO_TRIALS
                 continue
             self._count(who, path, line)
             for at, column in stored:
                 column.append(row[at])
-            cells.file_of_row.append(len(cells.files) - 1)
+            if len(cells.sample) == len(cells.lines) < min(SAMPLED_ROWS, _SAMPLED_CELLS / width):
+                cells.sample.append((table.header, row))
+            cells.file_of_row.append(len(cells.places) - 1)
             cells.lines.append(line)
 
+    def _leave_out(self, path: Path, who: str | None, error: MissingColumnsError) -> None:
+        """A session that was ended early leaves a file without the trials' columns."""
+        data, ids = self._data, [who] if who else []
+        wanted = Wanted({"participant": data.columns.participant}, set(), "participant")
+        rows = 0
+        with suppress(MissingColumnsError):
+            table = open_tables(path, wanted if not who else _ANY_TABLE, data.encoding, data.sheet)[
+                0
+            ]
+            at = table.positions.get("participant", 0)
+            found = [self._id(row[at]) for _, row in table.rows if len(row) > at]
+            rows, ids = len(found), ids or list(filter(None, dict.fromkeys(found)))
+        is_unknown = not ids and path.stat().st_size
+        if ids and all(map(self._exclusions.names, ids)):
+            reason = LISTED
+        elif rows < (data.min_trials or 0) and not is_unknown:
+            reason = f"{path} has no trials"
+        elif rows < _ABORTED and not is_unknown:
+            raise DataError(
+                f"{error} If the session was ended early, set data.min_trials above "
+                f"{max(rows, 2)} to leave it out."
+            )
+        else:
+            raise error
+        self._cells.excluded.update(dict.fromkeys(ids or [path.name], reason))
+        self._cells.aborted.append(str(error))
+
     def finish(self) -> Cells:
+        if not self._cells.files:
+            raise DataError(self._cells.aborted[0])
         for message in self._exclusions.unused():
             self._problems.add("settings that match nothing", message)
         for who in (*self._trials_of, ""):
@@ -129,7 +196,7 @@ class _Reader:
         return self._cells
 
     def _columns_for(self, positions: dict[str, int], path: Path) -> list[tuple[int, Column]]:
-        names = [name for name in positions if not is_row_rule(name)]
+        names = [name for name in positions if not is_only_consulted(name)]
         columns = self._cells.columns
         if not columns:
             columns.update({name: Column() for name in names})

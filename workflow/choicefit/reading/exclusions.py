@@ -1,13 +1,17 @@
 """The rows and people that the study file leaves out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from choicefit.errors import DataError
 from choicefit.reading.problems import quoted
 from choicefit.study.covariates import Covariates
-from choicefit.study.labels import label_key
+from choicefit.study.derived import Bounds
+from choicefit.study.labels import BLANKS, label_key
 from choicefit.study.trial_files import Data
+
+LISTED = "listed in data.exclude_participants"
 
 
 @dataclass(frozen=True)
@@ -16,19 +20,34 @@ class RowRule:
     """In the study file, under `data`."""
     column: str
     values: frozenset[str]
+    bounds: Bounds | None
     keeps: bool
-    """Whether a row with one of the values stays."""
+    """Whether a row that matches stays."""
 
-
-def is_row_rule(key: str) -> bool:
-    return key.startswith(("include_rows.", "exclude_rows."))
+    def matches(self, value: str, parse: Callable[[str], float]) -> bool:
+        """`value` is a cell's label_key. A blank is within no bounds."""
+        if not self.bounds or value in BLANKS:
+            return value in self.values
+        try:
+            return self.bounds.holds(parse(value))
+        except ValueError:
+            raise DataError(
+                f"{self.key}: {quoted(value)} is not a number that can be compared. Correct it "
+                "or, if its decimal mark is unclear, set data.decimal."
+            ) from None
 
 
 def row_rules(data: Data | Covariates) -> list[RowRule]:
     return [
-        RowRule(f"{key}.{column}", column, frozenset(map(label_key, values)), key == "include_rows")
+        RowRule(
+            f"{key}.{column}",
+            column,
+            frozenset(() if isinstance(rule, Bounds) else map(label_key, rule)),
+            rule if isinstance(rule, Bounds) else None,
+            keeps=key == "include_rows",
+        )
         for key, rules in (("include_rows", data.include_rows), ("exclude_rows", data.exclude_rows))
-        for column, values in rules.items()
+        for column, rule in rules.items()
     ]
 
 
@@ -40,19 +59,22 @@ class Exclusions:
         self._matched: set[tuple[str, str]] = set()
         self._label = cache(label_key)
 
-    def reason(self, who: str, row: list[str], positions: dict[str, int]) -> str:
+    def reason(
+        self, who: str, row: list[str], positions: dict[str, int], parse: Callable[[str], float]
+    ) -> str:
         """Why this person would be out if all their rows were like this one. Empty if it stays."""
-        reason = ""
+        reason = LISTED if self.names(who) else ""
         for rule in self._rules:
-            matches = (value := self._label(row[positions[rule.key]])) in rule.values
-            if matches:
+            if (value := self._label(row[positions[rule.key]])) in rule.values:
                 self._matched.add((rule.key, value))
-            if matches != rule.keeps:
-                reason = "data.include_rows or data.exclude_rows leaves them no trials"
+            if rule.matches(value, parse) != rule.keeps:
+                reason = reason or "data.include_rows or data.exclude_rows leaves them no trials"
+        return reason
+
+    def names(self, who: str) -> bool:
         if who in self._people:
             self._matched.add(("exclude_participants", who))
-            reason = "listed in data.exclude_participants"
-        return reason
+        return who in self._people
 
     def unused(self) -> Iterator[str]:
         asked = {(rule.key, value) for rule in self._rules for value in rule.values}

@@ -1,20 +1,47 @@
 """Find the header among a table's first rows, and our columns in it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from choicefit.errors import DataError
-from choicefit.reading.exclusions import is_row_rule, row_rules
+from choicefit.reading.exclusions import row_rules
 from choicefit.reading.problems import quoted
+from choicefit.reading.wide import TRIAL, Unstacking
 from choicefit.study.labels import folded
 from choicefit.study.trial_files import Data
 
 ROWS_ABOVE_HEADER = 100
+_FEWEST_STACKED = 5
 
 
 def header_key(cell: str) -> str:
     return " ".join(folded(cell).split())
+
+
+def is_word(cell: str) -> bool:
+    return any(map(str.isalpha, cell))
+
+
+def source_key(derived: str, header: str) -> str:
+    return f"derive.{derived} {header}"
+
+
+def is_only_consulted(key: str) -> bool:
+    """Whether the column picks rows or makes another, and so need not be kept."""
+    return key.startswith(("include_rows.", "exclude_rows.", "derive."))
+
+
+def named_headers(data: Data, further: Mapping[str, str]) -> dict[str, str]:
+    wanted = data.columns.wanted | dict(further)
+    columns = {ours: header for ours, header in wanted.items() if ours not in data.in_file_name}
+    return columns | {rule.key: columns.get(rule.column, rule.column) for rule in row_rules(data)}
+
+
+class MissingColumnsError(DataError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -29,19 +56,42 @@ class Wanted:
     """The columns of numbers that need not be whole."""
     can_be_named: bool = True
     """Whether the study file can give other headers for them."""
+    has_header: bool = True
 
     @classmethod
     def by(cls, data: Data, further: Mapping[str, str]) -> "Wanted":
         """`further` has the headers of more columns, all of them required."""
-        wanted = data.columns.wanted | dict(further)
-        columns = {ours: header for ours, header in wanted.items() if ours not in data.in_file_name}
-        filters = {rule.key: columns.get(rule.column, rule.column) for rule in row_rules(data)}
-        optional = set(filter(data.columns.may_be_absent, columns.keys() - further.keys()))
-        numbers = [ours for ours in further if ours not in data.columns.wanted]
-        return cls(columns | filters, optional, decimals=("reward", "forgone", *numbers))
+        headers, derived, anchor = named_headers(data, further), set(), "choice"
+        numbers = [
+            "reward",
+            "forgone",
+            *(ours for ours in further if ours not in data.columns.wanted),
+        ]
+        sources = dict[str, str]()
+        for name, rule in data.derive.items():
+            own = {
+                source_key(name, each): each
+                for each in rule.sources
+                if header_key(each) not in derived
+            }
+            sources |= own
+            derived.add(header_key(name))
+            numbers += own if rule.sum or rule.product else ()
+        numbers += [rule.key for rule in row_rules(data) if rule.bounds]
+        headers = {ours: each for ours, each in headers.items() if header_key(each) not in derived}
+        optional = set(filter(data.columns.may_be_absent, headers.keys() - further.keys()))
+        if anchor not in headers:
+            anchor = next(iter(sources))
+        return cls(headers | sources, optional, anchor, tuple(numbers), has_header=data.header)
+
+    def unstacking(self, header: Sequence[str]) -> Unstacking | None:
+        patterns = [header_key(each) for each in self.headers.values() if TRIAL in each]
+        return Unstacking.of(header, list(map(header_key, header)), patterns) if patterns else None
 
     def missing_from(self, row: Sequence[str]) -> list[str]:
-        present = set(map(header_key, row))
+        present = set(
+            map(header_key, [*row, *(wide.header if (wide := self.unstacking(row)) else ())])
+        )
         return [
             ours
             for ours, header in self.headers.items()
@@ -51,17 +101,20 @@ class Wanted:
     def best_row[Place](self, rows: Iterable[tuple[Place, list[str]]]) -> tuple[Place, list[str]]:
         """The first row that has every column or, failing that, the likeliest to be the header."""
 
-        def shortfall(candidate: tuple[Place, list[str]]) -> tuple[int, int]:
-            missing = len(self.missing_from(candidate[1]))
-            return missing, -sum(map(bool, candidate[1])) if missing else 0
+        def shortfall(candidate: tuple[Place, list[str]]) -> tuple[int, ...]:
+            row = candidate[1]
+            if not self.has_header:
+                return (-len(row),)
+            missing = len(self.missing_from(row))
+            return (missing, -sum(map(is_word, row)), -sum(map(bool, row))) if missing else (0,)
 
         return min(rows, key=shortfall)
 
     def positions(self, header: Sequence[str], path: Path, line: int) -> dict[str, int]:
         if missing := self.missing_from(header):
             found = ", ".join(quoted(cell) for cell in header[:40] if cell) or "nothing"
-            remedies = " ".join(self._remedy(ours) for ours in missing)
-            raise DataError(f"{path}, line {line}: the header has {found}. {remedies}")
+            remedies = self.other_layout(header, missing) or " ".join(map(self._remedy, missing))
+            raise MissingColumnsError(f"{path}, line {line}: the header has {found}. {remedies}")
         keys = [header_key(cell) for cell in header]
         for name in self.headers.values():
             if keys.count(header_key(name)) > 1:
@@ -80,12 +133,33 @@ class Wanted:
                 )
         return {ours: keys.index(key) for ours, key in wanted.items() if key in keys}
 
+    def other_layout(self, header: Sequence[str], missing: Sequence[str]) -> str:
+        if not (self.can_be_named and self.has_header and "choice" in missing):
+            return ""
+        if any(TRIAL in each for each in self.headers.values()):
+            return ""
+        stems = Counter(
+            re.sub(r"\d+", TRIAL, cell, count=1) for cell in set(header) if re.search(r"\d", cell)
+        )
+        if stems and max(stems.values()) >= _FEWEST_STACKED and is_word(header[0] or "index"):
+            return (
+                "It seems to have a row for each person, and a column for each trial. With choices "
+                "and rewards in one file, name them as in data.columns: "
+                '{choice: "choice_{trial}", reward: "reward_{trial}"}.'
+            )
+        if 2 * sum(cell.strip() != "" and not is_word(cell) for cell in header) >= len(header):
+            return (
+                "The file seems to have no header. Set data.header to false, and give each "
+                "column's place in data.columns, as in {participant: 1, trial: 2, choice: 3}."
+            )
+        return ""
+
     def _remedy(self, ours: str) -> str:
         if not self.can_be_named:
             return f'No column is named "{self.headers[ours]}": add or rename one.'
         if ours.startswith("covariate "):
             return f'No column is named "{self.headers[ours]}": correct it under covariates.'
-        key = ours if is_row_rule(ours) else f"columns.{ours}"
+        key = ours.partition(" ")[0] if is_only_consulted(ours) else f"columns.{ours}"
         other_way = {
             "participant": ", or set data.participant_from_file_name",
             "trial": ", or null if the rows are in the order of play",

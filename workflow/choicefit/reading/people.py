@@ -12,6 +12,7 @@ from choicefit.errors import DataError
 from choicefit.reading.cells import Cells, read_cells
 from choicefit.reading.exclusions import row_rules
 from choicefit.reading.header import Wanted
+from choicefit.reading.numbers import cell_parser
 from choicefit.reading.plain_table import read_plain_table
 from choicefit.reading.problems import Problems, quoted
 from choicefit.reading.sources import trial_files
@@ -48,12 +49,13 @@ def read_people(keys: Covariates, data: Data, ids: Collection[str], problems: Pr
             problems.add("settings that match nothing", words)
     names = list(dict.fromkeys([*keys.columns, *(rule.column for rule in rules)]))
     values = {name: _Values(cells, name, problems) for name in names}
+    parse = cell_parser(keys.decimal, min(cells.separators))
     for who in ids:
         own = {name: values[name].of(who, rows_of.get(who, [])) for name in names}
         blank = [name for name in keys.columns if own[name][0] in BLANKS]
         if who not in rows_of:
             people.left_out[who] = "has no row in the table of covariates"
-        elif any((own[rule.column][0] in rule.values) != rule.keeps for rule in rules):
+        elif any(rule.matches(own[rule.column][0], parse) != rule.keeps for rule in rules):
             people.left_out[who] = "left out by covariates.include_rows or exclude_rows"
         elif blank:
             people.left_out[who] = f"has a blank for {listed(blank)}"

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from choicefit.errors import DataError
 from choicefit.reading.cells import Cells, Column, full_rows
-from choicefit.reading.formats import open_table
+from choicefit.reading.formats import open_tables
 from choicefit.reading.header import Wanted
 from choicefit.reading.problems import Problems
 
@@ -16,8 +16,8 @@ def read_plain_table(
     encoding: str = "utf-8",
     sheet: str | None = None,
 ) -> Cells:
-    table = open_table(path, wanted, encoding, sheet)
-    cells = Cells([path], separators={table.separator})
+    table = open_tables(path, wanted, encoding, sheet)[0]
+    cells = Cells([path], [str(path)], separators={table.separator})
     cells.columns = {name: Column() for name in table.positions}
     stored = [(at, cells.columns[name]) for name, at in table.positions.items()]
     for line, row in full_rows(table, wanted, path, problems):

@@ -23,15 +23,20 @@ def trial_files(data: Source) -> list[Path]:
     return list(found.values())
 
 
-def cells_from_file_name(path: Path, pattern: str) -> dict[str, str]:
-    """By column. The pattern may cover the name with or without its extension."""
+def cells_from_name(name: str, pattern: str) -> dict[str, str]:
+    """By column. Empty if the name does not fit."""
     expression = re.escape(pattern).replace(r"\*", ".*")
     expression = expression.replace(r"\{id\}", "(?P<participant>.+?)")
     expression = expression.replace(r"\{block\}", "(?P<block>.+?)")
     expression = expression.replace(r"\{condition\}", "(?P<condition>.+?)")
-    for name in (path.stem, path.name):
-        if match := re.fullmatch(expression, plain_text(name)):
-            return match.groupdict()
+    match = re.fullmatch(expression, plain_text(name))
+    return match.groupdict() if match else {}
+
+
+def cells_from_file_name(path: Path, pattern: str) -> dict[str, str]:
+    """The pattern may cover the name with or without its extension."""
+    if cells := cells_from_name(path.stem, pattern) or cells_from_name(path.name, pattern):
+        return cells
     raise DataError(
         f'{path}: its name does not fit "{pattern}". Rename it, narrow data.path, or change '
         "data.participant_from_file_name."

@@ -10,6 +10,7 @@ import numpy as np
 from choicefit.arrays import Floats, Ints, Mask
 from choicefit.reading.cells import Cells, Column
 from choicefit.reading.numbers import (
+    MARKS,
     AmbiguousNumberError,
     WrongMarkError,
     decimal_mark,
@@ -100,6 +101,7 @@ def _choice_parser(cells: Cells, data: Data, task: Arms) -> Callable[[str], floa
     last_is_chosen = label_key(task.arms[-1]) in map(label_key, cells.columns["choice"].texts)
 
     def parse(text: str) -> float:
+        _refuse_error(text)
         if (number := number_of.get(label_key(text))) is None:
             remedy = (
                 "Correct it, list the arms' labels in task.arms or, if it marks a missed trial, "
@@ -140,7 +142,7 @@ def _offered(cells: Cells, task: Arms, choice: Floats, problems: Problems) -> In
         problems.add(
             "choices that were not on offer",
             f"{cells.place(row)}: the chosen arm is in none of data.columns.offered. The choice "
-            "must name the arm itself, not its side of the screen.",
+            "must name the arm itself. For a side of the screen, see data.derive.",
         )
     arms = -np.sort(-np.nan_to_num(arms), axis=1)
     arms[:, 1:][np.diff(arms, axis=1) == 0] = 0  # an arm that is shown twice
@@ -148,7 +150,7 @@ def _offered(cells: Cells, task: Arms, choice: Floats, problems: Problems) -> In
 
 
 def number_parser(cells: Cells, name: str, decimal: str | None) -> Callable[[str], float]:
-    stated = {"point": ".", "comma": ",", None: None}[decimal]
+    stated = MARKS[decimal]
     mark = stated or decimal_mark(cells.columns[name].texts, cells.separators)
 
     def parse(text: str) -> float:
@@ -167,20 +169,31 @@ def number_parser(cells: Cells, name: str, decimal: str | None) -> Callable[[str
                     "the trial a missed one. If no feedback was shown, set data.blank_reward to "
                     "no_feedback."
                 ) from None
-            raise CellError("is not a number. Correct it.") from None
+            raise CellError(
+                "is not a number. Correct it, or say what it stands for in data.derive."
+            ) from None
 
     return parse
+
+
+def _refuse_error(text: str) -> None:
+    if re.fullmatch(r"#[A-Z/0 ]+[!?]", text.strip()):
+        raise CellError(
+            "is a spreadsheet's error, or a formula that was never calculated. Mend it."
+        )
 
 
 def _id_check(text: str) -> float:
     if not text:
         raise CellError("is blank. Give every row its participant's id.")
+    _refuse_error(text)
     return 0
 
 
 def label_check(text: str) -> float:
     if label_key(text) in BLANKS:
         raise CellError("is blank. Fill it in, or leave the row out with data.exclude_rows.")
+    _refuse_error(text)
     return 0
 
 

@@ -22,7 +22,8 @@ class Source(Section):
     encoding: Text = "utf-8"
     """Of text files, such as `cp1252`, `shift_jis` or `utf-16`."""
     sheet: Text | None = None
-    """The Excel sheet to read, where several hold trials."""
+    """The sheet or table to read, where a file has several. With a sheet for each person, a pattern
+    as for files' names: `"{id}"`."""
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark. Needed only where the numbers leave it open, as `1,250` does."""
 

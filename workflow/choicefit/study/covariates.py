@@ -6,7 +6,8 @@ from pydantic import Field, model_validator
 
 from choicefit.limits import MAX_COVARIATES
 from choicefit.study.common import Source
-from choicefit.study.section import OneOrMore, Text, Texts
+from choicefit.study.derived import RowRules
+from choicefit.study.section import OneOrMore, Text
 
 
 class Covariates(Source):
@@ -25,9 +26,9 @@ class Covariates(Source):
     """Columns that are amounts as they stand, though they look like codes."""
     blank: Literal["error", "leave_out"] = "error"
     """`leave_out` drops from the study those with a blank, or with no row."""
-    include_rows: dict[Text, Texts] = {}
+    include_rows: RowRules = {}
     """Keep only the people with one of these values in each of these columns."""
-    exclude_rows: dict[Text, Texts] = {}
+    exclude_rows: RowRules = {}
     """Leave out the people with these values: `{failed_attention: 1}`."""
 
     @model_validator(mode="after")

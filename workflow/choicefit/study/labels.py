@@ -4,18 +4,20 @@ import re
 import unicodedata
 
 BLANKS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null"})
+_MARK_OF_TEXT = re.compile(r"^'+(?=[=+\-@'])")
+"""What keeps a spreadsheet from running a cell. Our own tables have it."""
 _TRUTH = {"true": "1", "false": "0"}
 _WHOLE_NUMBER = re.compile(r"\+?(-?)0*(\d+)(?:[.,]0{1,2}|\.0*)?")
 
 
 def plain_text(cell: str) -> str:
     """Without stray spaces, and with one encoding for each accented letter."""
-    return unicodedata.normalize("NFC", cell.strip())
+    return _MARK_OF_TEXT.sub("", unicodedata.normalize("NFC", cell.strip()))
 
 
 def folded(cell: str) -> str:
     """In lower case, and with full-width digits and the like as plain ones."""
-    return unicodedata.normalize("NFKC", cell).strip().casefold().replace("\N{MINUS SIGN}", "-")
+    return plain_text(unicodedata.normalize("NFKC", cell)).casefold().replace("\N{MINUS SIGN}", "-")
 
 
 def label_key(cell: str) -> str:

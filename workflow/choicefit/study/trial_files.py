@@ -13,8 +13,9 @@ from pydantic import (
 
 from choicefit.limits import MAX_ARMS
 from choicefit.study.common import Source
+from choicefit.study.derived import Derived, RowRules
 from choicefit.study.labels import label_key
-from choicefit.study.section import OneOrMore, Section, Text, Texts
+from choicefit.study.section import OneOrMore, Section, Text
 
 FEWEST_TRIALS = 3  # below this, WBIC's power 1 / log(n) exceeds 1
 
@@ -82,6 +83,10 @@ class Data(Source):
 
     columns: Columns = Columns()
     """See below."""
+    header: bool = True
+    """With `false`, the files have none, and columns are named by their place: 1, 2 and so on."""
+    derive: dict[Text, Derived] = {}
+    """New columns by name, to use wherever a header is named. See below."""
     participant_from_file_name: Text | None = None
     """Take ids from the files' names, less their extensions: `"{id}"`, `"sub-{id}_*"`. With a
     file for each block or condition: `"sub-{id}_run-{block}"`, `"{id}_{condition}"`."""
@@ -90,9 +95,10 @@ class Data(Source):
     blank_reward: Literal["error", "no_feedback"] = "error"
     """What a choice with a blank reward is: an `error`, or a trial with `no_feedback`, which is
     scored and teaches nothing."""
-    include_rows: dict[Text, Texts] = {}
-    """Keep only the rows with one of these values in each of these columns: `{task: choice}`."""
-    exclude_rows: dict[Text, Texts] = {}
+    include_rows: RowRules = {}
+    """Keep only the rows with one of these values in each of these columns: `{task: choice}`. Or
+    with a number `above`, `at_least`, `below` or `at_most` another: `{rt: {above: 0.15}}`."""
+    exclude_rows: RowRules = {}
     """Leave out the rows with these values: `{phase: [practice]}`. `""` matches an empty cell."""
     exclude_participants: OneOrMore = []
     """Ids to leave out."""
@@ -101,9 +107,10 @@ class Data(Source):
 
     @property
     def in_file_name(self) -> list[str]:
-        """Our columns that come from a file's name."""
+        """Our columns that come from the name of a file, or of a sheet."""
+        patterns = f"{self.participant_from_file_name} {self.sheet}"
         fields = {"participant": "{id}", "block": "{block}", "condition": "{condition}"}
-        return [name for name in fields if fields[name] in (self.participant_from_file_name or "")]
+        return [name for name in fields if fields[name] in patterns]
 
     @field_validator("participant_from_file_name")
     @classmethod
@@ -119,7 +126,7 @@ class Data(Source):
         for name in self.in_file_name:
             if name in self.columns.model_fields_set:
                 raise ValueError(
-                    f"participant_from_file_name gives the {name}: remove columns.{name}"
+                    f"the name of a file or a sheet gives the {name}: remove columns.{name}"
                 )
         return self
 

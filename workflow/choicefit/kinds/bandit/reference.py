@@ -13,6 +13,7 @@ from choicefit.kinds.bandit.study.learner import (
 )
 from choicefit.kinds.bandit.study.parameter import Parameter
 from choicefit.study.covariates import Covariates
+from choicefit.study.derived import Derived
 from choicefit.study.key_tables import markdown_table, titled_keys
 from choicefit.study.priors import FAMILIES, AnyPrior
 from choicefit.study.section import Section
@@ -21,6 +22,7 @@ _SECTIONS: dict[str, type[Section]] = {
     "Top level": schema.StudyFile,
     "`data`": schema.BanditData,
     "`data.columns`": schema.BanditColumns,
+    "`data.derive.<name>`": Derived,
     "`covariates`": Covariates,
     "`task`": schema.Task,
     "`task.payoffs`": simulating.Payoffs,

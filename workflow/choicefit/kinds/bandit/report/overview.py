@@ -10,7 +10,7 @@ from choicefit.kinds.bandit.study.simulating import Payoffs
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.workload import BatchKind, Workload
 from choicefit.pooling.design import Covariate
-from choicefit.report.text import bullets, page, title
+from choicefit.report.text import aligned, bullets, page, title
 from choicefit.study.labels import label_key
 from choicefit.words import counted, listed
 
@@ -21,6 +21,7 @@ def overview(workload: Workload, cores: int) -> str:
     return page(
         [
             what_was_read(workload),
+            f"Some trials\n{aligned(seen)}" if (seen := workload.dataset.preview) else "",
             "Models, in units of reward / reward_unit\n" + "\n".join(models),
             _time(workload, cores),
         ]

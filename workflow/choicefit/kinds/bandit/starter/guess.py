@@ -1,129 +1,157 @@
-"""Guess a file's columns, arms and scale of reward. The user is asked to confirm each."""
+"""Find a file's columns, arms and scale of reward. What the data leave open is left to the user."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
-from choicefit.arrays import Floats
 from choicefit.errors import DataError
+from choicefit.kinds.bandit.trials.unused_columns import ID, name_key
+from choicefit.limits import MAX_ARMS
 from choicefit.reading.cells import Cells
 from choicefit.reading.groups import by_id
-from choicefit.reading.header import Wanted, header_key
+from choicefit.reading.header import Wanted
 from choicefit.reading.plain_table import read_plain_table
-from choicefit.reading.problems import Problems
+from choicefit.reading.problems import Problems, quoted
 from choicefit.reading.values import CellError, number_parser
 from choicefit.study.labels import BLANKS, label_key, plain_text
+from choicefit.words import listed
 
-_USUAL_NAMES = {
-    "participant": "participant participantid subject subjectid subjid subj sub pid id",
-    "trial": "trial trialnumber trialnum trialnr trialno trialindex trialsthisn",
-    "block": "block blocknumber blocknum blocknr blockno round run game",
-    "choice": "choice chosen chosenarm action arm response option deck respkeys key",
-    "reward": "reward outcome points payoff feedback",
-    "forced": "forced isforced forcedchoice instructed",
+_NAMES = {
+    "participant": f"(?=.){ID}",
+    "trial": r"^(trials?(number|num|nr|no|n|index|id|thisn)?)$",
+    "block": r"^(block|round|run|game)(number|num|nr|no|n|id)?$",
+    "choice": r"^(choice|chose|pick|select)|^(action|arm|response|option|deck|(resp)?keys?)$",
+    "reward": r"^(reward|outcome|points|pay|feedback)",
+    "forced": r"^(is)?(forced|instructed)(choice)?$",
 }
-"""The likeliest first."""
 NEEDED = ("choice", "reward")
 _WORDS_FOR_MISSED = {"none", "miss", "missed", "timeout"}
+_FEW = 6
 
 
-@dataclass(frozen=True)
+@dataclass
 class Guess:
     columns: dict[str, str | None] = field(default_factory=dict)
-    other_columns: list[str] = field(default_factory=list)
+    open: dict[str, str] = field(default_factory=dict)
+    """By column: why it is left to fill in."""
     arms: list[str] = field(default_factory=lambda: ["1", "2"])
     missed: list[str] = field(default_factory=list)
-    reward_unit: float = 1
-    mean_reward: float = 0.5
-    """In model units, as is the next."""
-    reward_sd: float = 0.5
+    lowest: float = 0
+    highest: float = 1
+    """Of the outcomes, whoever earned them and however often."""
+
+    @property
+    def reward_unit(self) -> float:
+        size, span = max(-self.lowest, self.highest), self.highest - self.lowest
+        return float(f"{min(size, span or size) or 1:.2g}")
+
+    @property
+    def middle(self) -> float:
+        """In model units, as are the next two."""
+        return round((self.lowest + self.highest) / 2 / self.reward_unit, 2) + 0
+
+    @property
+    def reach(self) -> float:
+        return round((self.highest - self.lowest) / 2 / self.reward_unit, 2) or 0.5
+
+    @property
+    def has_few_arms(self) -> bool:
+        return len(self.arms) <= _FEW
 
 
 @dataclass(frozen=True)
-class _ByUsualNames(Wanted):
-    """Notes the header that it settles on."""
-
-    header: list[str] = field(default_factory=list)
+class _EveryColumn(Wanted):
+    """Under the row that has the likeliest names."""
 
     def missing_from(self, row: Sequence[str]) -> list[str]:
-        return [ours for ours in NEEDED if ours not in _matches(row)]
+        return [ours for ours in NEEDED if not _named(ours, row)]
 
     def positions(self, header: Sequence[str], path: Path, line: int) -> dict[str, int]:
-        self.header[:] = map(plain_text, header)
-        if self.missing_from(header):
-            raise LookupError
-        return _matches(header)
-
-    def as_guess(self) -> Guess:
-        found = {ours: self.header[at] for ours, at in _matches(self.header).items()}
-        others = [name for name in self.header if name and name not in found.values()]
-        return Guess({ours: found.get(ours) for ours in _USUAL_NAMES}, others)
+        if layout := self.other_layout(header, self.missing_from(header)):
+            raise DataError(f"{path}, line {line}: {layout}")
+        return {"": 0} | {plain_text(name): at for at, name in enumerate(header) if name.strip()}
 
 
-def _matches(header: Sequence[str]) -> dict[str, int]:
-    """A usual name, or else a header that starts with one, as Outcome_pts does."""
-    keys = [re.sub(r"[\W_]", "", header_key(cell)) for cell in header]
-    found = {}
-    for ours, names in _USUAL_NAMES.items():
-        exact = [keys.index(name) for name in names.split() if name in keys]
-        starts = tuple(names.split()[:3]) if ours in ("participant", *NEEDED) else ()
-        alike = [
-            at
-            for at, key in enumerate(keys)
-            if key.startswith(starts) and not key.endswith(("rt", "time"))
-        ]
-        if exact or len(alike) == 1:
-            found[ours] = (exact or alike)[0]
+def _named(ours: str, header: Sequence[str]) -> list[str]:
+    keys = {name: name_key(name) for name in header}
+    is_time = {name for name, key in keys.items() if re.search("(rt|time|onset|duration)$", key)}
+    return [
+        name for name, key in keys.items() if re.search(_NAMES[ours], key) and name not in is_time
+    ]
+
+
+def guess(paths: Sequence[Path], encoding: str) -> Guess:
+    """The columns come from the largest file, as a session that was ended early lacks some."""
+    largest, wanted = max(paths, key=lambda path: path.stat().st_size), _EveryColumn({}, set(), "")
+    cells, found = read_plain_table(largest, wanted, Problems(), encoding), Guess()
+    for ours in _NAMES:
+        named = _named(ours, list(cells.columns))
+        fitting = [name for name in named if _could_be(ours, cells, name)]
+        exact = [name for name in fitting if name_key(name) == ours]
+        if len(fitting) > 1 and not exact and ours != "trial":
+            found.open[ours] = " or ".join(_described(cells, name) for name in fitting)
+        elif ours in NEEDED and not fitting:
+            others = named or list(filter(None, cells.columns))
+            found.open[ours] = (
+                f"none is clear among {listed([_described(cells, n) for n in others], 12)}"
+            )
+        found.columns[ours] = None if ours in found.open else next(iter(exact or fitting), None)
+    if found.columns["choice"] and found.columns["reward"]:
+        _add_outcomes(found, paths, encoding)
     return found
 
 
-def guess(path: Path, encoding: str) -> Guess:
-    """Only of the columns, if that of the choices or of the rewards is not recognised."""
-    wanted, problems = _ByUsualNames({}, set()), Problems()
-    try:
-        cells = read_plain_table(path, wanted, problems, encoding)
-    except LookupError:
-        return wanted.as_guess()
-    problems.raise_if_any()
-    reward, choices = _rewards(cells), cells.columns["choice"]
-    is_paid = np.bincount(choices.codes, ~np.isnan(reward)) > 0
-    labels = {label_key(text): plain_text(text) for text in choices.texts}
-    paid = {label_key(text) for text, was in zip(choices.texts, is_paid, strict=True) if was}
-    arms = paid - BLANKS - _WORDS_FOR_MISSED
-    reward = reward[np.isin([label_key(text) for text in choices.texts], list(arms))[choices.codes]]
-    if len(arms) < 2 or not np.nansum(np.abs(reward)):
-        raise DataError(f"{path}: found no two arms with rewards. Run init without the file.")
-    unit = 1 if 0.2 < np.nanmax(np.abs(reward)) <= 2 else _round(np.nanmean(np.abs(reward)), 1)
-    return replace(
-        wanted.as_guess(),
-        arms=_in_order({key: labels[key] for key in arms}),
-        missed=[labels[key] for key in sorted(labels.keys() - arms - BLANKS)],
-        reward_unit=unit,
-        mean_reward=round(float(np.nanmean(reward)) / unit, 2),
-        reward_sd=_round(np.nanstd(reward) / unit, 1) or 0.5,
+def _could_be(ours: str, cells: Cells, name: str) -> bool:
+    labels = set(map(label_key, cells.columns[name].texts)) - BLANKS
+    if ours == "choice":
+        return 2 <= len(labels) <= MAX_ARMS
+    if ours == "participant":
+        return 0 < len(labels) <= max(len(cells.lines) / 2, 1)
+    return bool(labels)
+
+
+def _described(cells: Cells, name: str) -> str:
+    return (
+        f"{quoted(name)} ({listed([quoted(text[:12]) for text in cells.columns[name].texts], 3)})"
     )
 
 
-def _rewards(cells: Cells) -> Floats:
-    column, parse = cells.columns["reward"], number_parser(cells, "reward", None)
-    values = np.full(len(column.texts), np.nan)
-    for code, text in enumerate(column.texts):
-        with suppress(CellError):  # `check` will say what is wrong with it
-            values[code] = parse(text)
-    return np.asarray(values[column.codes])
+def _add_outcomes(found: Guess, paths: Sequence[Path], encoding: str) -> None:
+    wanted = Wanted({ours: str(found.columns[ours]) for ours in NEEDED}, set())
+    labels, paid = dict[str, str](), defaultdict[str, set[float]](set)
+    for path in paths:
+        with suppress(DataError):  # `check` will say what is wrong with it
+            cells = read_plain_table(path, wanted, Problems(), encoding)
+            choices, rewards = (cells.columns[ours] for ours in NEEDED)
+            texts, amounts, parse = (
+                choices.texts,
+                rewards.texts,
+                number_parser(cells, "reward", None),
+            )
+            for choice, reward in np.unique([choices.codes, rewards.codes], axis=1).T.tolist():
+                labels.setdefault(key := label_key(texts[choice]), plain_text(texts[choice]))
+                with suppress(CellError):
+                    paid[key].add(parse(amounts[reward]))
+    missed = {
+        key for key in labels if not paid[key] or (key in _WORDS_FOR_MISSED and paid[key] == {0})
+    }
+    if len(arms := labels.keys() - missed - BLANKS) < 2:  # as where rewards are words
+        arms, missed = labels.keys() - BLANKS, set()
+    found.arms = _in_order({key: labels[key] for key in arms})
+    found.missed = [labels[key] for key in sorted(missed - BLANKS)]
+    if outcomes := sorted({amount for key in arms for amount in paid[key]}):
+        found.lowest, found.highest = np.quantile(outcomes, [0.01, 0.99], method="nearest").tolist()
 
 
 def _in_order(arms: dict[str, str]) -> list[str]:
-    if not all(re.fullmatch(r"-?\d+", key) for key in arms):
+    if not arms or not all(re.fullmatch(r"-?\d+", key) for key in arms):
         return list(by_id(arms).values())
     numbers = sorted(map(int, arms))
-    has_few_gaps = numbers[0] in (0, 1) and numbers[-1] < 1.5 * len(numbers)  # arms never chosen
+    # Among many arms, some may never be chosen.
+    has_few_gaps = len(numbers) > _FEW and numbers[0] in (0, 1) and numbers[-1] < 1.5 * len(numbers)
     return list(map(str, range(numbers[0], numbers[-1] + 1) if has_few_gaps else numbers))
-
-
-def _round(value: float, digits: int) -> float:
-    return float(f"{value:.{digits}g}")

@@ -4,67 +4,92 @@ import json
 import os
 import re
 import shlex
+import textwrap
+from functools import partial
 from pathlib import Path
 
 import jinja2
 
-from choicefit.errors import ChoicefitError
+from choicefit.errors import ChoicefitError, DataError
 from choicefit.files import IS_INSTALLED, RESULTS, STUDY_FILE
-from choicefit.kinds.bandit.starter.guess import NEEDED, Guess, guess
+from choicefit.kinds.bandit.starter.guess import Guess, guess
+from choicefit.kinds.bandit.study.checked import load_study
+from choicefit.kinds.bandit.trials.study_data import study_dataset
+from choicefit.reading.sources import trial_files
+from choicefit.report.text import page
+from choicefit.study.common import Source
 from choicefit.words import counted, listed
 
 
-def write_study_file(path: Path, data: Path | None, resets: str | None, encoding: str) -> str:
+def write_study_file(path: Path, patterns: list[str], resets: str | None, encoding: str) -> str:
     """Returns what to tell the user."""
     if path.exists():
         raise ChoicefitError(
             f"{path} exists, and is left as it is. Name another with --configfile."
         )
-    found = guess(data, encoding) if data else Guess()
+    found, unread = Guess(), ""
+    try:
+        found = guess(trial_files(Source(path=patterns)), encoding) if patterns else found
+    except DataError as error:
+        unread = str(error)
     template = jinja2.Environment(
         trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
     )
     template.filters["yaml"] = lambda value: json.dumps(value, ensure_ascii=False)
-    text = template.from_string(
-        Path(__file__).with_name("study.yaml.jinja").read_text("utf-8")
-    ).render(
-        name=_new_name(path, data),
-        path=str(data or "trials.csv"),
+    render = partial(
+        template.from_string(
+            Path(__file__).with_name("study.yaml.jinja").read_text("utf-8")
+        ).render,
+        name=_new_name(path, _shared_part(patterns)),
+        paths=patterns or ["trials.csv"],
         counts_from_one=found.arms == [str(arm + 1) for arm in range(len(found.arms))],
         found=found,
-        needed=NEEDED,
         resets=resets,
         encoding=encoding,
     )
-    path.write_text(text, encoding="utf-8")
+    path.write_text(render(open_lines=[]), encoding="utf-8")
     check = (
         f"{'choicefit' if IS_INSTALLED else './run'} check --configfile {shlex.quote(str(path))}"
     )
-    if not data:
+    if not patterns:
         return f"Wrote {path}. Fill in data and task, and then run: {check}"
+    open_columns = [f"data.columns.{ours}: {why}." for ours, why in found.open.items()]
+    if still_open := unread or "\n".join(open_columns) or _objection(path):
+        lines = [
+            part for line in page([still_open]).splitlines() for part in textwrap.wrap(line, 96)
+        ]
+        path.write_text(render(open_lines=lines), encoding="utf-8")
+        return page([f"Wrote {path}, with this to FILL IN:", still_open, f"Then run: {check}"])
     columns = [f"{ours} is {header!r}" for ours, header in found.columns.items() if header]
     lines = [
-        f"Wrote {path}. Confirm these guesses in it:",
-        f"- columns: {', '.join(columns) or 'none'}",
+        f"Wrote {path}.",
+        f"- columns: {', '.join(columns)}",
+        f"- {counted(len(found.arms), 'arm')}: {listed(list(map(repr, found.arms)))}",
+        f"- reward_unit: {found.reward_unit:g}, and values start at {found.middle:g} in those "
+        "units",
     ]
-    if unknown := [ours for ours in NEEDED if not found.columns[ours]]:
-        lines.append(
-            f"No column looks like the {' or the '.join(unknown)}, so fill in data.columns and "
-            "task."
-        )
-    else:
-        lines.append(f"- {counted(len(found.arms), 'arm')}: {listed(list(map(repr, found.arms)))}")
-        lines.append(f"- reward_unit: {found.reward_unit:g}")
-    if found.other_columns:
-        lines.append(
-            f"Unused: {listed(list(map(repr, found.other_columns)), 20)}. If these hold the arms "
-            "on offer, a condition or practice trials, see the comments under data."
-        )
     if not found.columns["participant"]:
-        lines.append("No column looks like an id, so the file's name is used. Is it one person?")
-    if found.columns["block"] and not resets:
-        lines.append("The file has blocks, so you must also fill in task.reset_between_blocks.")
-    return "\n".join([*lines, f"Then run: {check}"])
+        lines.append("- no column is an id, so each file is one person")
+    return page(["\n".join([*lines, f"Then run: {check}"])])
+
+
+def _objection(path: Path) -> str:
+    """What would stop a run of the study as it stands."""
+    try:
+        study_dataset(load_study(path))
+    except ChoicefitError as error:
+        return str(error)
+    return ""
+
+
+def _shared_part(patterns: list[str]) -> Path | None:
+    """The one file, or the folder of several."""
+    if len(patterns) == 1 and Path(patterns[0]).is_file():
+        return Path(patterns[0])
+    folders = {Path(re.split(r"[*?\[]", pattern)[0] + "x").parent for pattern in patterns}
+    return (
+        folder if len(folders) == 1 and (folder := folders.pop()).name not in ("", "..") else None
+    )
 
 
 def _new_name(study_file: Path, data: Path | None) -> str:

@@ -9,7 +9,7 @@ from choicefit.kinds.bandit.study.resolve import Resolver, identity
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.limits import MAX_MODELS
-from choicefit.study.labels import label_key
+from choicefit.study.labels import folded, label_key
 from choicefit.words import suggestion
 
 
@@ -89,6 +89,17 @@ def _column_problems(study: StudyFile) -> Iterator[str]:
     keys = [*type(columns).model_fields, *known_before, *outcomes]
     for name in columns.further.keys() - set(keys):
         yield f"data.columns.{name}: unknown key. {suggestion(name, keys)}"
+    data = study.data
+    used = [*map(columns.header_of, [*columns.wanted, *known_before, *outcomes])]
+    used += [
+        *data.include_rows,
+        *data.exclude_rows,
+        *(study.covariates.columns if study.covariates else ()),
+    ]
+    for name, rule in reversed(data.derive.items()):
+        if folded(name) not in map(folded, used):
+            yield f"data.derive.{name}: nothing uses it. Name it in data.columns, or remove it."
+        used += rule.sources
     after = {
         columns.header_of(name).casefold() for name in ("choice", "reward", "forgone", *outcomes)
     }

@@ -49,6 +49,9 @@ class BanditData(Data):
 
     columns: BanditColumns = BanditColumns()
     """See below."""
+    confirmed: OneOrMore = []
+    """The [questions](trial-files.md#questions) whose answer is that the study is right as it
+    is."""
 
 
 class Task(Arms):

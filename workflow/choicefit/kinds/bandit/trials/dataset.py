@@ -15,7 +15,10 @@ from choicefit.kinds.bandit.trials.columns import (
     parse_further,
 )
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
+from choicefit.kinds.bandit.trials.preview import preview
+from choicefit.kinds.bandit.trials.questions import Question, Reading, of_the_values
 from choicefit.kinds.bandit.trials.trials import CUE, Trials
+from choicefit.kinds.bandit.trials.unused_columns import UnusedColumns
 from choicefit.pooling.design import Covariate
 from choicefit.reading.cells import Cells, read_cells
 from choicefit.reading.groups import by_id, grouped_rows
@@ -44,6 +47,8 @@ class Dataset:
     labels: dict[str, list[str]] = field(default_factory=dict)
     """Of the cue, and of each column by which a parameter varies."""
     other_files: list[Path] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    preview: dict[str, list[str]] = field(default_factory=dict)
     covariates: list[Covariate] = field(default_factory=list)
     strangers: list[str] = field(default_factory=list)
     """The ids in the table of covariates that are no participant's."""
@@ -62,7 +67,7 @@ def read_dataset(data: BanditData, task: Task, models: Collection[SubModel] = ()
     _check_blocks(cells, task, problems)
     groups, identities = grouped_rows(cells)
     layout = _blank_layout(cells, values, groups, task)
-    participants, excluded, missed, rewarded = {}, dict(cells.excluded), 0, []
+    participants, excluded, missed, rewarded = {}, dict(cells.excluded), 0, {}
     for who, rows in groups.items():
         played = values.choice[rows] != 0
         n_scored = int((played & ~values.forced[rows]).sum())
@@ -77,16 +82,16 @@ def read_dataset(data: BanditData, task: Task, models: Collection[SubModel] = ()
         rows = rows[played | ~np.isnan(values.trial[rows])]
         rows = in_order_of_play(who, rows, cells, values, resets, problems)
         layout.rows["order"][rows] = np.arange(len(rows))
-        rewarded.append(rows := rows[values.choice[rows] != 0])
+        rewarded[who] = rows = rows[values.choice[rows] != 0]
         if not problems:
             participants[who], rows = _trials(rows, values, further, task)
             layout.rows["place"][rows] = np.arange(len(rows))
     if rewarded:
-        _check_scale(np.concatenate(rewarded), cells, values, task, problems)
+        _check_scale(np.concatenate([*rewarded.values()]), cells, values, task, problems)
     elif not problems:
         problems.add("empty studies", "data.min_trials leaves nobody in. Lower it.")
     problems.raise_if_any()
-    ignored = list(cells.ignored_columns)
+    ignored, reading = list(cells.ignored_columns), Reading(cells, values, rewarded, data, task)
     return Dataset(
         participants,
         by_id(excluded),
@@ -96,6 +101,8 @@ def read_dataset(data: BanditData, task: Task, models: Collection[SubModel] = ()
         layout,
         identities,
         further.labels,
+        questions=[*of_the_values(reading), *UnusedColumns(reading).questions()],
+        preview=preview(reading, further),
     )
 
 

@@ -11,6 +11,7 @@ from choicefit.kinds.bandit.trials.covariates import with_covariates
 from choicefit.kinds.bandit.trials.dataset import Dataset, read_dataset
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
 from choicefit.kinds.bandit.trials.payoffs import check_against_rewards, schedule_of, with_payoffs
+from choicefit.kinds.bandit.trials.questions import raise_unanswered, starts_outside_the_rewards
 from choicefit.kinds.bandit.trials.schedule import Schedule
 from choicefit.kinds.bandit.trials.suitability import check_models
 from choicefit.kinds.bandit.trials.trials import CUE, Trials
@@ -22,6 +23,8 @@ def study_dataset(study: Study) -> Dataset:
     schedule = schedule_of(file, payoffs) if payoffs else None
     if file.data:
         dataset = read_dataset(file.data, file.task, study.models.values())
+        starts = starts_outside_the_rewards(study.models, dataset.participants.values())
+        raise_unanswered([*dataset.questions, *starts], file.data)
         if file.covariates:
             dataset = with_covariates(dataset, file.covariates, file.data)
     else:

@@ -1,0 +1,134 @@
+"""The tables inside a file of MATLAB, JSON, R or SPSS."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+import pandas as pd
+
+from choicefit.reading.table import numbered
+
+Grid = list[list[Any]]
+_SHORTEST_COLUMN = 5
+"""A shorter list inside a record is taken for one of its cells, such as the keys on offer."""
+
+
+def loaded(path: Path, encoding: str) -> Any:
+    """As dicts, lists and plain values."""
+    with warnings.catch_warnings(action="ignore"):
+        match path.suffix.lower():
+            case ".json":
+                value = orjson.loads(
+                    path.read_text("utf-8-sig" if encoding == "utf-8" else encoding)
+                )
+            case ".mat":
+                from scipy.io import loadmat
+
+                value = loadmat(path, simplify_cells=True)
+                value = {name: each for name, each in value.items() if not name.startswith("__")}
+            case ".sav" | ".zsav":
+                value = pd.read_spss(path, convert_categoricals=False)
+            case suffix:
+                import rdata
+
+                value = rdata.read_rds(path) if suffix == ".rds" else rdata.read_rda(path)
+    return _plain(value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return {str(name): _plain(value[name].array) for name in value}
+    if isinstance(value, Mapping):
+        return {str(name): _plain(each) for name, each in value.items()}
+    if isinstance(value, np.ndarray) and value.dtype == np.float32:
+        return value.astype(str).astype(float).tolist()  # or 0.1 would widen to 0.10000000149
+    if isinstance(value, np.ndarray | np.generic | pd.api.extensions.ExtensionArray):
+        value = value.tolist()
+    if isinstance(value, list):
+        return list(map(_plain, value)) if value else None
+    return None if value is pd.NA else value
+
+
+def grids_in(value: Any, name: str = "") -> Iterator[tuple[str, Grid]]:
+    """Each under its place in the file, with its header as its first row."""
+    if isinstance(value, dict):
+        by_length = _columns(value)
+        for length, columns in by_length.items():
+            named = f"{name} ({length} rows)" if len(by_length) > 1 else name
+            yield named.strip() or "top level", _grid(_records(value, columns))
+        for key, each in value.items():
+            if not _is_column(each):
+                yield from grids_in(each, f"{name}.{key}".removeprefix("."))
+    elif isinstance(value, list) and all(isinstance(each, dict) for each in value):
+        yield name or "top level", _grid([row for each in value for row in _rows_of(each)])
+    elif isinstance(value, list) and all(map(_is_column, value)):
+        width = max(map(len, value))
+        header = [] if all(isinstance(cell, str) for cell in value[0]) else [numbered(width)]
+        yield (
+            name or "top level",
+            [*header, *([*row, *[None] * (width - len(row))] for row in value)],
+        )
+    elif isinstance(value, list):
+        for at, each in enumerate(value, 1):
+            yield from grids_in(each, f"{name}[{at}]")
+
+
+def _is_column(value: Any) -> bool:
+    return isinstance(value, list) and not any(isinstance(each, list | dict) for each in value)
+
+
+def _columns(record: dict[str, Any]) -> dict[int, dict[str, list[Any]]]:
+    """By length."""
+    found: dict[int, dict[str, list[Any]]] = defaultdict(dict)
+    for key, each in record.items():
+        if _is_column(each) and len(each) > 1:
+            found[len(each)][key] = each
+    return found
+
+
+def _records(record: dict[str, Any], columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
+    """A single value beside the columns, such as an id, counts on every row."""
+    unboxed = {
+        key: each[0] if _is_column(each) and len(each) == 1 else each
+        for key, each in record.items()
+    }
+    single = {key: each for key, each in unboxed.items() if not isinstance(each, list | dict)}
+    return [
+        single | dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
+    ]
+
+
+def _rows_of(record: dict[str, Any]) -> list[dict[str, Any]]:
+    """A record is a trial, or a person who has their trials as columns or as records."""
+    columns = max(_columns(record).values(), key=len, default={})
+    if len(columns) > 1 and len(next(iter(columns.values()))) >= _SHORTEST_COLUMN:
+        return _records(record, columns)
+    inner = [
+        key
+        for key, each in record.items()
+        if isinstance(each, list) and len(each) >= _SHORTEST_COLUMN and isinstance(each[0], dict)
+    ]
+    if (
+        len(inner) == 1 and "trial_type" not in record
+    ):  # jsPsych's own trials can hold a mouse's path
+        own = {key: each for key, each in record.items() if key != inner[0]}
+        return [own | each for each in record[inner[0]] if isinstance(each, dict)]
+    return [record]
+
+
+def _grid(records: list[dict[str, Any]]) -> Grid:
+    flat = [dict(_flattened(record)) for record in records]
+    header = list({key: None for record in flat for key in record})
+    return [header, *([record.get(key) for key in header] for record in flat)]
+
+
+def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, each in record.items():
+        if isinstance(each, dict):
+            yield from _flattened(each, f"{prefix}{key}.")
+        else:
+            yield prefix + key, each
