@@ -18,6 +18,7 @@ data {
   vector[D] prior_b;
 
   real<lower=0> power;
+  int<lower=0, upper=1> with_prior; // 0 for the maximum likelihood
   int<lower=0, upper=1> unbounded; // 0 leaves out the Jacobian, for the MAP
   int<lower=0, upper=1> sampled; // 0 for a run that only generates the model's own quantities
   int<lower=0, upper=1> vectorise; // 0 forces the steps
@@ -54,7 +55,7 @@ transformed parameters {
     real total;
     #include MODEL/assign_total.stan
     log_lik = total;
-    log_rest += total_log_prior(u, unbounded, family, prior_a, prior_b);
+    if (with_prior) log_rest += total_log_prior(u, unbounded, family, prior_a, prior_b);
   }
 }
 model {

@@ -50,7 +50,7 @@ SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", str(PROJECT / "Sn
 _STUDY = {
     "name": "small",
     "data": {"path": "trials.csv"},
-    "task": {"arms": 3},
+    "task": {"arms": 3, "estimate_payoffs": False},
     "parameters": yaml.safe_load((PROJECT / "config/config.yaml").read_text())["parameters"],
     "models": [
         {"name": "plain", "free": ["alpha", "beta"]},
@@ -80,7 +80,7 @@ def read(**changes):
     file, models = checked.file, checked.models
     if needs_download(file.data):
         download(file.data)
-    return read_dataset(file.data, file.task, models.values())
+    return read_dataset(file.data, file.task, models.values(), file.grouping_columns)
 
 
 def one_block(choice, reward, arms):
@@ -191,3 +191,8 @@ def pool(likelihoods, parameters, design=None, effort=None, seed=1, **options):
     design = design or Design.plain(map(str, range(len(likelihoods))))
     by_key = {key: Likelihood(*own) for key, own in zip(design.keys, likelihoods, strict=True)}
     return fit_pooled(by_key, Hierarchy(parameters, design), effort or Effort(), seed, **options)
+
+
+def usual_values(replayed):
+    names = ("chosen_value", "prediction_error", "uncertainty_bonus")
+    return np.transpose([replayed.get(name, replayed["log_lik"] * np.nan) for name in names])

@@ -14,6 +14,7 @@ from choicefit.kinds.bandit.simulation.recovery import prior_draw
 from choicefit.kinds.bandit.study.checked import load_study
 from choicefit.kinds.bandit.study.simulating import Payoffs
 from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.lotteries import Lotteries
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.study.effort import Effort
 from helpers import PAPER, one_block, study
@@ -28,7 +29,7 @@ def uniformity(draws_given):
     for seed in range(200):
         truth, design = prior_draw(M8, rng), one_block([1] * 40, [0] * 40, 4)
         (choice,), (reward,), _ = play(
-            M8, [truth], design, MEANS, Payoffs(means=[1], sd=0.2), 1, seed
+            M8, [truth], design, Lotteries.around(MEANS, Payoffs(means=[1], sd=0.2)), 1, seed
         )
         draws = draws_given(one_block(choice, reward, 4), seed)
         series = {name: np.r_[truth[name], draws[name][:99]] for name in M8.free}

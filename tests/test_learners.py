@@ -19,9 +19,10 @@ from choicefit.kinds.bandit.exact import fit_exact
 from choicefit.kinds.bandit.play import play, replay
 from choicefit.kinds.bandit.programs import program_of
 from choicefit.kinds.bandit.study.simulating import Payoffs
+from choicefit.kinds.bandit.trials.lotteries import Lotteries
 from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.study.effort import Effort
-from helpers import CHANCE, MEANS, TYPICAL, one_block, study
+from helpers import CHANCE, MEANS, TYPICAL, one_block, study, usual_values
 
 slow = pytest.mark.slow
 FURTHER = ["alpha_neg", "alpha_u", "rho", "kappa", "lapse"]
@@ -84,8 +85,8 @@ def check_against_numpy(model, trials, rng):
         density = Density(program_of(model).compiled(), trials, model, vectorise=vectorise)
         np.testing.assert_allclose(density.score(points).log_lik, totals, rtol=1e-9, atol=1e-9)
     replayed = replay(model, values_at(model, points[0]), trials)
-    np.testing.assert_allclose(np.exp(replayed[:, 0]), tables[0][:, 0], rtol=1e-9)
-    np.testing.assert_allclose(replayed[:, 1:], tables[0][:, 1:], rtol=1e-9, atol=1e-11)
+    np.testing.assert_allclose(np.exp(replayed["log_lik"]), tables[0][:, 0], rtol=1e-9)
+    np.testing.assert_allclose(usual_values(replayed), tables[0][:, 1:], rtol=1e-9, atol=1e-11)
 
 
 @settings(max_examples=150)
@@ -181,8 +182,7 @@ def test_simulated_choices_follow_the_likelihood(learner, offers):
         model,
         [values] * agents,
         design,
-        np.tile(means, (4, 1)),
-        Payoffs(means=means, sd=0),
+        Lotteries.around(np.tile(means, (4, 1)), Payoffs(means=means, sd=0)),
         1,
         seed=1,
     )
@@ -202,7 +202,9 @@ def test_rewards_follow_the_payoffs():
         Payoffs(means=[0], sd=3),
         Payoffs(means=[0], noise="bernoulli", outcomes=(-10, 10)),
     ):
-        choice, reward, _ = play(model, [{}] * 20_000, design, means, payoffs, 10, seed=2)
+        choice, reward, _ = play(
+            model, [{}] * 20_000, design, Lotteries.around(means, payoffs), 10, seed=2
+        )
         noise = 10 * reward - means[[0, 1], choice - 1]
         assert np.abs(noise.mean(axis=0)).max() < 0.2
         assert (

@@ -236,7 +236,7 @@ def bavard2021(here, outside):
 def test_the_range_model_gives_the_published_likelihoods(bavard2021):
     assert len(RANGE.splitlines()) < 25
     for trials, model, row in bavard2021:
-        log_lik = replay(model, row._asdict(), trials)[:, 0].sum()
+        log_lik = replay(model, row._asdict(), trials)["log_lik"].sum()
         assert -log_lik == pytest.approx(row.neg_loglik, abs=1e-6)
 
 

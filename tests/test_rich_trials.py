@@ -19,7 +19,7 @@ from choicefit.kinds.bandit.simulation.design import Design
 from choicefit.kinds.bandit.simulation.recovery import SimulatedGroup
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.study.effort import Effort
-from helpers import read, run, simulated_table, study, study_keys, table
+from helpers import read, run, simulated_table, study, study_keys, table, usual_values
 from test_learners import FULL, values_at
 
 COLUMNS = {"cue": "Picture", "forgone": "other", "offered": ["left", "right", "middle"]}
@@ -93,8 +93,8 @@ def check_against_numpy(entry, arms, rng):
     rows, by_trial = expected(model, values := values_at(model, point), source)
     by_trial = by_trial[rows.index.get_indexer(dataset.layout.played("p"))]
     replayed = replay(model, values, trials)
-    np.testing.assert_allclose(np.exp(replayed[:, 0]), by_trial[:, 0], rtol=1e-9)
-    np.testing.assert_allclose(replayed[:, 1:], by_trial[:, 1:], rtol=1e-9, atol=1e-11)
+    np.testing.assert_allclose(np.exp(replayed["log_lik"]), by_trial[:, 0], rtol=1e-9)
+    np.testing.assert_allclose(usual_values(replayed), by_trial[:, 1:], rtol=1e-9, atol=1e-11)
     if model.free:
         total = Density(program_of(model).compiled(), trials, model).score(point[None]).log_lik[0]
         is_free = ~source.forced.to_numpy()[dataset.layout.played("p")]
@@ -288,7 +288,7 @@ def test_a_planned_study_takes_its_cues_from_the_payoffs(here):
     task = {"arms": 2, "trials": 5, "payoffs": {"means": MEANS_BY_CUE, "noise": "bernoulli"}}
     dataset = study_dataset(study(data=None, task=task))
     assert dataset.participants["planned"].cue.tolist() == [1, 2, 1, 2, 1]
-    assert dataset.layout.means[dataset.layout.rows["means"], 0].tolist() == [
+    assert dataset.world.lotteries.means[dataset.world.situations[:, 0], 0].tolist() == [
         0.2,
         0.7,
         0.2,

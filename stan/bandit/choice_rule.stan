@@ -46,8 +46,12 @@ int choice_rng(vector utility, array[] int menu, real lapse) {
   return menu[categorical_logit_rng(utility[menu])];
 }
 
-/** Normal around the mean or, given two outcomes, one of those. */
-real payoff_rng(real expected, real reward_sd, vector outcomes) {
-  if (!rows(outcomes)) return expected + reward_sd * std_normal_rng();
-  return outcomes[1 + bernoulli_rng((expected - outcomes[1]) / (outcomes[2] - outcomes[1]))];
+int prize_rng(int first, int last, vector chance) {
+  if (first == last) return first;
+  real left = uniform_rng(0, 1);
+  for (prize in first:last - 1) {
+    left -= chance[prize];
+    if (left < 0) return prize;
+  }
+  return last;
 }

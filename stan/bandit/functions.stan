@@ -23,9 +23,9 @@ array[] int starts_of_blocks(array[] int step) {
 
 /** The total log-likelihood of the scored choices, by a learner's three blocks. */
 real stepwise_log_lik(vector theta, array[,] int slots, array[] int setting, int perseverates,
-                      int lapses, int arms, int cues, array[] int first, array[] int cue,
-                      array[] int t, data array[] vector tally, array[] int chosen,
-                      data vector paid, data vector passed_up, data array[] vector columns,
+                      int lapses, int arms, int cues, array[] int first, array[] int shown,
+                      array[] int nth, array[] int stage, data array[] vector tally, array[] int chosen,
+                      data vector paid, data vector passed_up, data array[] vector further,
                       array[] int scored, array[,] int rivals, array[] int n_offered,
                       array[] int menu, data array[] vector masks, int wants_gradient) {
   int n = 0;

@@ -28,24 +28,18 @@ array[sum(scored)] int n_offered;
   }
 }
 
-array[N] int earlier; // the last trial with this cue since learning started afresh, or 0
+array[N] int stage;
+for (i in 1:N) stage[i] = (i - 1) % stages + 1;
 array[N] int t;
-for (b in 1:size(first) - 1) {
-  array[cues] int latest = zeros_int_array(cues);
-  for (i in first[b]:first[b + 1] - 1) {
-    earlier[i] = latest[cue[i]];
-    latest[cue[i]] = i;
-    t[i] = earlier[i] ? t[earlier[i]] + 1 : 1;
-  }
-}
 array[N] vector[arms] counts;
 {
-  array[N] int chosen = choice;
-  array[N] vector[arms] tally;
+  #include bandit/history.stan
   for (i in 1:N) {
     #include bandit/count.stan
   }
+  t = nth;
   counts = tally;
 }
+#include LEARNER/count_reported.stan
 int sees_forgone = 0;
 for (i in 1:N) if (!is_nan(forgone[i])) sees_forgone = 1;

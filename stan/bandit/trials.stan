@@ -3,6 +3,7 @@ int<lower=2> arms;
 int<lower=1> cues;
 real<lower=0> count_offset;
 int<lower=1> N;
+int<lower=1, upper=2> stages; // with 2, each trial is two of the N steps
 array[N] int<lower=1> step; // 1 wherever learning starts afresh
 array[N] int<lower=1, upper=cues> cue;
 array[N] int<lower=1, upper=arms> choice;

@@ -20,8 +20,9 @@
       for (k in 1:arms) utility[k] = zero;
       for (once in 1:1) { // so that a learner's break or continue ends only its own block
         #include LEARNER/choose.stan
+        #include AFTER_CHOOSING.stan
       }
-      if (perseverates) for (k in 1:arms) utility[k] += kappa * recent[k, cue[i]];
+      if (perseverates) for (k in 1:arms) utility[k] += kappa * recent[k, shown[i]];
       #include ON_CHOICE.stan
       for (once in 1:!is_nan(paid[i])) {
         #include LEARNER/learn.stan
@@ -29,8 +30,8 @@
       }
       if (perseverates) {
         real kept = 1 - alpha_c;
-        for (k in 1:arms) recent[k, cue[i]] *= kept;
-        recent[chosen[i], cue[i]] += alpha_c;
+        for (k in 1:arms) recent[k, shown[i]] *= kept;
+        recent[chosen[i], shown[i]] += alpha_c;
       }
     }
   }

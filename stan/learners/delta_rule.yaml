@@ -1,5 +1,13 @@
 file: delta_rule.stan
 description: the delta-rule learner of Suganuma et al. (2025)
+equations:
+  - "Q starts at q_init. T(k) is arm k's earlier choices plus the count's offset, and t the trial, from 1."
+  - "U(k) = beta (Q(k) + tau sqrt(log(t) / T(k)))"
+  - "x = rho r where r < 0, and otherwise r."
+  - "Q(a) += alpha (x - Q(a)), with alpha_neg for alpha where x - Q(a) < 0 or, with by_outcome, where r <= 0."
+  - "A forgone outcome teaches the other arm in the same way, by alpha_forgone and alpha_forgone_neg."
+  - "Then each arm offered and not chosen: Q(k) += alpha_u (2 q_init - x - Q(k))"
+  - "Then each arm not chosen: Q(k) += (1 - alpha_f) (q_init - Q(k))"
 parameters:
   - name: alpha
     meaning: learning rate

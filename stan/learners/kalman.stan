@@ -19,7 +19,7 @@ learn {
   m[cue, choice] += gain * prediction_error;
   v[cue, choice] = gain * noise;
   if (decay != 1) {
-    real pull = (1 - decay) * q_init;
+    real pull = (1 - decay) * centre;
     real kept = square(decay);
     for (k in 1:arms) {
       m[cue, k] = fma(decay, m[cue, k], pull);

@@ -1,5 +1,7 @@
 file: random.stan
 description: random choice
+equations:
+  - "U(k) = 0"
 parameters: []
 without_effect:
   - when: {kappa: 0}

@@ -1,5 +1,8 @@
 file: win_stay_lose_shift.stan
 description: win-stay lose-shift
+equations:
+  - "The last arm is chosen again with probability p_win after a reward above threshold, and otherwise 1 - p_lose."
+  - "The other arms on offer share the rest evenly. All are even on a first trial, or if the last arm is not on offer. U = log P"
 parameters:
   - name: p_win
     meaning: chance of staying after a win

@@ -28,6 +28,10 @@ def run_command(arguments: list[str]) -> None:
         match arguments:
             case ["init", *rest]:
                 _init(rest)
+            case ["models"]:
+                from choicefit.kinds.bandit.catalogue import listing
+
+                show(listing())
             case ["--version"]:
                 print(__version__)
             case _ if {"-h", "--help"} & set(arguments) or (IS_INSTALLED and not arguments):
@@ -43,6 +47,8 @@ def run_command(arguments: list[str]) -> None:
 def _usage(tool: str, run: str, default: str) -> str:
     lines = {
         f"{tool} init [files]": "write a study file to start from, for these trials",
+        "  --task two_step": "for a well-known task; without files, its simulated example",
+        f"{tool} models": "list the learners and the named models",
         f"{tool} check": "show what was read, and fit nothing",
         run: "fit the study on all cores, and write its report",
         f"{run} pooled": "only the pooled fits, for a first look",
@@ -59,6 +65,9 @@ def _usage(tool: str, run: str, default: str) -> str:
 
 
 def _init(arguments: list[str]) -> None:
+    from choicefit.kinds.bandit.starter.study_file import write_study_file, write_task
+    from choicefit.kinds.bandit.starter.task import task_names
+
     def encoding(name: str) -> str:
         try:
             return codecs.lookup(name).name
@@ -74,10 +83,11 @@ def _init(arguments: list[str]) -> None:
     parser.add_argument(
         "--encoding", type=encoding, default="utf-8", help="of the trials (default: %(default)s)"
     )
+    parser.add_argument("--task", choices=task_names(), help="without files, its simulated example")
     options = parser.parse_args(arguments)
-
-    from choicefit.kinds.bandit.starter.study_file import write_study_file
-
+    if options.task:
+        show(write_task(options.configfile, options.task, options.data, options.encoding))
+        return
     words = write_study_file(
         options.configfile, options.data, options.reset_between_blocks, options.encoding
     )

@@ -4,6 +4,7 @@ import pkgutil
 from pathlib import Path
 
 from choicefit.jobs.kind import kinds
+from choicefit.kinds.bandit import catalogue
 
 _INTRODUCTION = """\
 # The study file
@@ -25,6 +26,7 @@ start from [config/config.yaml](../config/config.yaml), or from
 
 def write_reference(path: Path) -> None:
     path.write_text(reference_page(), encoding="utf-8")
+    path.with_name("models.md").write_text(catalogue.page(), encoding="utf-8")
 
 
 def reference_page() -> str:

@@ -20,7 +20,7 @@ _LABELS = (
         "arm",
     ),
     *("model", "best_model", "true_model", "winner", "learner", "first", "second", "parameter"),
-    *("note", "reason", "caveat", "term", "covariate", "level"),
+    *("note", "reason", "caveat", "picture", "x", "line", "term", "covariate", "level"),
 )
 """Columns whose text can look like numbers."""
 

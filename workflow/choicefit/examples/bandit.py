@@ -14,6 +14,7 @@ from choicefit.arrays import Floats, Ints
 from choicefit.kinds.bandit.play import play
 from choicefit.kinds.bandit.study.simulating import Payoffs
 from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.lotteries import Lotteries
 from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.tables import write_table
 
@@ -76,5 +77,7 @@ def simulated_play(
         Payoffs(means=list(mean_rewards), sd=REWARD_SD),
         np.tile(mean_rewards, (len(step), 1)),
     )
-    choice, reward, _ = play(model, agents, design, means, payoffs, REWARD_UNIT, seed)
+    choice, reward, _ = play(
+        model, agents, design, Lotteries.around(means, payoffs), REWARD_UNIT, seed
+    )
     return choice, reward * REWARD_UNIT

@@ -66,7 +66,7 @@ def program_data(observed: Observations, model: Model) -> dict[str, object]:
     return {
         **observed.stan_data(model),
         **model_data(model),
-        **dict.fromkeys(("power", "unbounded", "sampled", "vectorise"), 1),
+        **dict.fromkeys(("power", "with_prior", "unbounded", "sampled", "vectorise"), 1),
         **dict.fromkeys(("n_peaks", "peak", "n_points"), 0),
         **dict.fromkeys(("points", *_EMPTY_UNLESS_SAMPLING), ()),
     }
@@ -99,12 +99,21 @@ class Density:
     """`unbounded=False` leaves out the Jacobian, giving the density that the MAP maximises."""
 
     def __init__(
-        self, program: Path, observed: Observations, model: Model, *, vectorise: bool = True
+        self,
+        program: Path,
+        observed: Observations,
+        model: Model,
+        *,
+        vectorise: bool = True,
+        with_prior: bool = True,
     ) -> None:
         self.program = program
         self.priors = list(model.priors.values())
         self.dimensions = len(self.priors)
-        self._data = program_data(observed, model) | {"vectorise": int(vectorise)}
+        self._data = program_data(observed, model) | {
+            "vectorise": int(vectorise),
+            "with_prior": int(with_prior),
+        }
 
     def score(self, points: Floats, *, unbounded: bool = True, is_rough: bool = False) -> Scores:
         """A point whose parameters overflow has no density."""

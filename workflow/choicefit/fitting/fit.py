@@ -7,12 +7,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from choicefit.arrays import Floats
 from choicefit.fitting.chains import Chains
 from choicefit.fitting.density import Density, Model, Observations, wbic_power
 from choicefit.fitting.diagnostics import rhat
 from choicefit.fitting.exploration import Exploration, explore, log_evidence
-from choicefit.fitting.mode import find_mode
+from choicefit.fitting.mode import Mode, find_mode, max_log_lik
 from choicefit.fitting.peaks import Landscape, find_peaks
 from choicefit.fitting.records import Checks, PosteriorFit, TemperedFit
 from choicefit.fitting.scale import constrained
@@ -49,7 +48,10 @@ def fit_tempered(
     fit, chains = score(density, model.priors, power, landscape, effort, rng)
     if fit.checks.status == "failed":
         return fit.model_copy(update={"no_map_reason": "the fit failed"}), chains
-    return TemperedFit(**dict(fit) | _map(density, model, landscape.summits)), chains
+    mode = find_mode(density, landscape.summits) if _lacks_a_mode(model) is None else None
+    likelihood = Density(program, trials, model, with_prior=False)
+    highest = max_log_lik(likelihood, [*landscape.summits, *([mode.point] if mode else [])])
+    return fit.model_copy(update=_map(model, mode) | {"max_log_lik": highest}), chains
 
 
 def score(
@@ -119,12 +121,15 @@ def _checks(exploration: Exploration, priors: Mapping[str, AnyPrior]) -> Checks:
     return Checks.model_validate(dict(checks) | {"trace_of": name, "trace": thinned.tolist()})
 
 
-def _map(density: Density, model: Model, summits: list[Floats]) -> dict[str, Any]:
+def _lacks_a_mode(model: Model) -> str | None:
+    """The parameter whose prior has unbounded density, if any."""
+    return next((name for name, each in model.priors.items() if not each.has_bounded_density), None)
+
+
+def _map(model: Model, mode: Mode | None) -> dict[str, Any]:
     """TemperedFit's fields on the MAP."""
-    for name, prior in model.priors.items():
-        if not prior.has_bounded_density:
-            return {"no_map_reason": f"no MAP exists: the prior of {name} has unbounded density"}
-    mode = find_mode(density, summits)
+    if name := _lacks_a_mode(model):
+        return {"no_map_reason": f"no MAP exists: the prior of {name} has unbounded density"}
     if mode is None:
         return {"no_map_reason": "the search for the MAP did not settle"}
     values = zip(model.priors.items(), mode.point, strict=True)

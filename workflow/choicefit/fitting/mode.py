@@ -59,6 +59,18 @@ def find_mode(density: Density, summits: list[Floats]) -> Mode | None:
     return None
 
 
+def max_log_lik(likelihood: Density, peaks: list[Floats]) -> float | None:
+    """Within the priors' supports. It climbs from the posterior's peaks, and from the priors'
+    ends."""
+    ends = np.transpose([unbounded_quantiles(prior, (0.05, 0.95)) for prior in likelihood.priors])
+    crossed = [np.where(np.arange(len(ends[0])) % 2, *pair) for pair in (ends, ends[::-1])]
+    summits = likelihood.summits(
+        [*np.clip(peaks, -_NEAR_BOUND / 2, _NEAR_BOUND / 2), *ends, *crossed], 1
+    )
+    highest = _scores_where_defined(likelihood, np.array([*peaks, *summits])).log_lik.max()
+    return float(highest) if np.isfinite(highest) else None
+
+
 def _highest(density: Density, starts: list[Floats], best: Mode) -> Mode:
     for start in starts:
         with suppress(StanError):

@@ -49,6 +49,7 @@ class TemperedFit(Record):
     neg_log_evidence_mcse: Number = None
     map: dict[str, float] = {}
     map_log_posterior: Number = None
+    max_log_lik: Number = None
     no_map_reason: str = ""
     decided_by_prior: list[str] = []
 

@@ -48,7 +48,8 @@ def _cell(name: str, rule: Derived, parse: Callable[[str], float], *cells: str) 
         return f"{rule.column} {cells[0]}" if keys[0] in set(keys[1:]) - BLANKS else cells[0]
     if rule.join:
         return "" if BLANKS.intersection(keys) else " ".join(map(plain_text, cells))
-    return "" if BLANKS.issuperset(keys) else _arithmetic(rule, cells, parse)
+    is_blank = BLANKS.issuperset(keys) if rule.sum else BLANKS.intersection(keys)
+    return "" if is_blank else _arithmetic(rule, cells, parse)
 
 
 def _mapped(name: str, values: Mapping[str, str], cell: str) -> str:

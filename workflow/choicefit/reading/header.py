@@ -159,6 +159,8 @@ class Wanted:
             return f'No column is named "{self.headers[ours]}": add or rename one.'
         if ours.startswith("covariate "):
             return f'No column is named "{self.headers[ours]}": correct it under covariates.'
+        if ours == "second choice":
+            return f'No column is named "{self.headers[ours]}": correct data.columns.second.'
         key = ours.partition(" ")[0] if is_only_consulted(ours) else f"columns.{ours}"
         other_way = {
             "participant": ", or set data.participant_from_file_name",

@@ -52,7 +52,7 @@ def parse_values(
             return np.zeros(len(cells.lines))
         return parse_column(cells, name, parse, needed, problems)
 
-    choice = np.where(is_own, parsed("choice", _choice_parser(cells, data, task), is_own), 0)
+    choice = np.where(is_own, parsed("choice", choice_parser(cells, data, task), is_own), 0)
     played = choice != 0
     parsed("participant", _id_check, played)
     trial = parsed("trial", whole_number_parser, played)
@@ -95,7 +95,7 @@ def parse_column(
     return values
 
 
-def _choice_parser(cells: Cells, data: Data, task: Arms) -> Callable[[str], float]:
+def choice_parser(cells: Cells, data: Data, task: Arms) -> Callable[[str], float]:
     number_of = dict.fromkeys(BLANKS | set(map(label_key, data.missed)), 0)
     number_of |= {label_key(arm): number for number, arm in enumerate(task.arms, 1)}
     last_is_chosen = label_key(task.arms[-1]) in map(label_key, cells.columns["choice"].texts)

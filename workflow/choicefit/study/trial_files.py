@@ -57,7 +57,7 @@ class Columns(Section):
     @property
     def wanted(self) -> dict[str, str]:
         """Ours to theirs. A default gives way where its header is given for another column."""
-        named = [ours for ours in type(self).model_fields if ours != "offered"]
+        named = [ours for ours in type(self).model_fields if ours not in ("offered", "second")]
         headers = {ours: header for ours in named if (header := getattr(self, ours))}
         headers |= {f"offered[{at}]": header for at, header in enumerate(self.offered, 1)}
         taken = {

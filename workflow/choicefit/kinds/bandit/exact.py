@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import cast
 
 from choicefit.fitting.records import Checks, Fit, TemperedFit
-from choicefit.kinds.bandit.play import replay
+from choicefit.kinds.bandit.play import log_liks
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.pooling.design import Design
@@ -20,7 +20,7 @@ def fit_exact[Kind: Fit](trials: Trials, model: SubModel, kind: type[Kind]) -> K
     if kind is TemperedFit:
         for score in ("wbic", "wbic_mcmc", "neg_log_evidence"):
             keys |= {score: -log_lik, f"{score}_mcse": 0}
-        keys["map_log_posterior"] = log_lik
+        keys["map_log_posterior"] = keys["max_log_lik"] = log_lik
     return cast(Kind, kind.model_validate(keys))
 
 
@@ -34,7 +34,7 @@ def pool_exact(trials: Mapping[str, Trials], design: Design, model: SubModel) ->
 
 
 def _log_lik(trials: Trials, model: SubModel) -> float:
-    log_lik = float(replay(model, {}, trials)[trials.scored == 1, 0].sum())
+    log_lik = float(log_liks(model, [{}], trials).sum())
     if not math.isfinite(log_lik):
         raise StanError("the likelihood of these choices is 0 or undefined")
     return log_lik

@@ -12,6 +12,7 @@ from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.trials.dataset import Dataset
 from choicefit.kinds.bandit.trials.layout import Layout
 from choicefit.kinds.bandit.trials.trials import Trials
+from choicefit.kinds.bandit.trials.world import World
 
 _FIELDS: list[tuple[object, ...]] = [
     ("step", "i4"),
@@ -32,14 +33,22 @@ class Inputs:
         columns = {name: np.array(rows[name]) for name in rows.dtype.names}
         further = {key: columns.pop(key) for key in person.columns}
         cues = len(self.plan.labels.get("cue", [""]))
-        return Trials(len(task.arms), task.count_offset, **columns, columns=further, cues=cues)
+        stages = self.plan.stages
+        return Trials(
+            len(task.arms), task.count_offset, **columns, columns=further, cues=cues, stages=stages
+        )
 
     def everyone(self) -> dict[str, Trials]:
         return {who: self.trials(who) for who in self.plan.participants}
 
     @cached_property
     def layout(self) -> Layout:
-        return Layout.load(self.work.input("layout.npz"))
+        with np.load(self.work.input("layout.npz")) as arrays:
+            return Layout(**arrays)
+
+    @cached_property
+    def world(self) -> World:
+        return World.load(self.work.input("world.npz"))
 
     @property
     def posterior_models(self) -> list[str]:
@@ -65,4 +74,7 @@ def save_dataset(dataset: Dataset, work: Work) -> None:
     for name in table.dtype.names or ():
         table[name] = np.concatenate([(vars(trials) | trials.columns)[name] for trials in everyone])
     np.save(work.input("trials.npy"), table)
-    dataset.layout.save(work.input("layout.npz"))
+    layout = dataset.layout
+    np.savez(work.input("layout.npz"), rows=layout.rows, people=layout.people, blocks=layout.blocks)
+    if dataset.world:
+        dataset.world.save(work.input("world.npz"))

@@ -74,6 +74,9 @@ class Plan(Record):
     labels: dict[str, list[str]] = {}  # noqa: RUF012
     """Of the cue, and of each column by which a parameter varies, in the order of their numbers."""
     covariates: list[Covariate] = []  # noqa: RUF012
+    stages: int = 1
+    about_world: str = ""
+    """Without stated payoffs: how they were estimated, or why they were not."""
 
     @classmethod
     def of(cls, study: Study, dataset: Dataset) -> Self:
@@ -96,6 +99,8 @@ class Plan(Record):
             identities=dataset.identities,
             labels=dataset.labels,
             covariates=dataset.covariates,
+            stages=next(iter(dataset.participants.values())).stages,
+            about_world=dataset.about_world,
         )
 
     @classmethod

@@ -49,7 +49,12 @@ class BanditPlanner(Planner):
 
     def parts(self, targets: Collection[str]) -> set[str]:
         for target in _NEED_PAYOFFS:
-            if target in targets and not self.file.task.payoffs:
+            can_be_estimated = target != "demonstrator" and self.file.data
+            if (
+                target in targets
+                and not self.file.task.payoffs
+                and not (can_be_estimated and self.workload.dataset.world)
+            ):
                 raise StudyError(
                     f"{target} simulates the task, so add task.payoffs to the study file: the "
                     "arms' means and their noise, as in {means: [40, 60], sd: 10} or "
@@ -98,6 +103,7 @@ class BanditPlanner(Planner):
             estimated = step("estimating:estimate_parameters", fits("posterior", compared))
             if self.file.task.payoffs:
                 step("playing:play_demonstrator", estimated)
+            if self.workload.dataset.world:
                 step("playing:check_predictions", estimated)
         if "sensitivity" in parts:
             refitted = fits("pooled_sensitivity", fits("sensitivity", ready))

@@ -15,9 +15,9 @@ TRIAL_VALUES = ("chosen_value", "prediction_error", "uncertainty_bonus")
 
 _IN_THE_WALK = {
     **{name: name for name in ("arms", "cues", "utility")},
-    "cue": "cue[i]",
-    "stage": "1",
-    "t": "t[i]",
+    "cue": "shown[i]",
+    "stage": "stage[i]",
+    "t": "nth[i]",
     "counts": "tally[i]",
     "offered": "masks[menu[i]]",
     "choice": "chosen[i]",
@@ -49,13 +49,15 @@ def program(name: str = DELTA_RULE, written: Learner | None = None) -> Program:
     }
     scoring = {
         "BEFORE_CHOICE": "",
+        "AFTER_CHOOSING": "",
         "ON_CHOICE": source_text("bandit/score_choice"),
         "AFTER_LEARNING": "",
     }
     playing = {
         "BEFORE_CHOICE": source_text("bandit/count"),
         "ON_CHOICE": source_text("bandit/play_choice"),
-        "AFTER_LEARNING": parts["LEARNER/report"],
+        "AFTER_CHOOSING": parts["LEARNER/report_choose"],
+        "AFTER_LEARNING": parts["LEARNER/report_learn"],
     }
     for walk, hooks in {"SCORING_WALK": scoring, "PLAYING_WALK": playing}.items():
         parts[walk] = with_includes(source_text("bandit/walk"), parts | hooks)
@@ -85,7 +87,7 @@ def _learner_parts(learner: Learner) -> dict[str, str]:
     text = LearnerText.of(learner)
     functions = set(re.findall(r"(\w+)\s*\(", text.outermost("functions"))) - set(_KEYWORDS)
     columns = [*learner.columns, *learner.outcomes]
-    provided = _IN_THE_WALK | {name: f"columns[{at}, i]" for at, name in enumerate(columns, 1)}
+    provided = _IN_THE_WALK | {name: f"further[{at}, i]" for at, name in enumerate(columns, 1)}
     parts = {
         f"LEARNER/{block}": _renamed(code, functions, provided if block in BLOCKS else {})
         for block, code in text.code.items()
@@ -97,10 +99,16 @@ def _learner_parts(learner: Learner) -> dict[str, str]:
     parts["LEARNER/set_parameters"] = "\n".join(
         f"{name} = theta[slots[in_force, {at}]];" for at, name in enumerate(names, 1)
     )
-    parts["LEARNER/report"] = "\n".join(
-        f"if (replay) v[before + i, {at}] = {PREFIX}{name};"
-        for at, name in enumerate(TRIAL_VALUES, 2)
-        if re.search(rf"\breal\s+{name}\b", text.outermost("learn"))
+    named, states = text.named_values, text.states
+    parts["LEARNER/count_reported"] = f"int n_named = {len(named)};\nint n_states = {len(states)};"
+    for block in ("choose", "learn"):
+        parts[f"LEARNER/report_{block}"] = "\n".join(
+            f"if (replay > 1) v[before + i, {2 + named.index(name)}] = {PREFIX}{name};"
+            for name in text.reals_in(block)
+        )
+    parts["LEARNER/report_state"] = "\n".join(
+        f"v[before + i, column + {at} * arms] = {PREFIX}{name}[shown[i], k];"
+        for at, name in enumerate(states, 2)
     )
     return parts
 

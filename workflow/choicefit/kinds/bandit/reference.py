@@ -22,6 +22,7 @@ _SECTIONS: dict[str, type[Section]] = {
     "Top level": schema.StudyFile,
     "`data`": schema.BanditData,
     "`data.columns`": schema.BanditColumns,
+    "`data.columns.second`": schema.Second,
     "`data.derive.<name>`": Derived,
     "`covariates`": Covariates,
     "`task`": schema.Task,
@@ -36,12 +37,13 @@ _SECTIONS: dict[str, type[Section]] = {
     "`demonstrator`": simulating.Demonstrator,
     "`recovery`": simulating.Recovery,
     "`recovery.power`": simulating.Power,
+    "`pictures.<title>`": simulating.Picture,
 }
 
 
 def reference() -> list[str]:
     parts = [titled_keys(f"## {title}", section) for title, section in _SECTIONS.items()]
-    parts += ["## Parameters\n", "[The method](method.md#the-learners) has their equations.\n"]
+    parts += ["## Parameters\n", "[Models](models.md#the-learners) has their equations.\n"]
     groups = {f"`{name}`": tuple(built_in(name).parameters) for name in built_in_names()}
     for title, parameters in (groups | {"Every learner": CHOICE_RULE}).items():
         if parameters:

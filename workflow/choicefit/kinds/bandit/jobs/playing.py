@@ -21,6 +21,7 @@ from choicefit.kinds.bandit.simulation import demonstrator
 from choicefit.kinds.bandit.simulation.behaviour import mean_reward
 from choicefit.kinds.bandit.simulation.design import Design
 from choicefit.kinds.bandit.simulation.predictive import predictive_tables
+from choicefit.kinds.bandit.simulation.trials_table import trials_table
 from choicefit.results import Results
 from choicefit.tables import write_tables
 
@@ -30,7 +31,12 @@ _PREDICTIVE_TABLES = ("predictive_checks", "predictive_people", "predictive_curv
 
 def design_of(inputs: Inputs, who: str, in_full: bool = False) -> Design:
     return Design.of(
-        who, inputs.trials(who), inputs.layout, inputs.plan.study.task, in_full=in_full
+        who,
+        inputs.trials(who),
+        inputs.layout,
+        inputs.world,
+        inputs.plan.study.task,
+        in_full=in_full,
     )
 
 
@@ -69,7 +75,7 @@ def _demonstrator_tables(
     groups = {group: demonstrator.Group.of(own, high_above) for group, own in parts.items()}
     blocks = inputs.layout.blocks.tolist()
     trials = (
-        demonstrator.trials_table(ids, played, blocks, plan.labels, plan.identity(key)[1])
+        trials_table(ids, played, blocks, plan.labels, plan.identity(key)[1])
         for key, ids, played in agents
     )
     return {
@@ -97,5 +103,7 @@ def check_predictions(work: Work) -> None:
                 draws[who] = own.draws
         if draws:
             people = ((who, design_of(inputs, who), each) for who, each in draws.items())
-            tables = predictive_tables(plan.models[winner], people, plan.study.seed)
+            tables = predictive_tables(
+                plan.models[winner], people, plan.study.seed, plan.study.pictures, plan.labels
+            )
     save_tables(inputs, tables)

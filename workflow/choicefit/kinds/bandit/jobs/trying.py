@@ -6,7 +6,7 @@ from choicefit.errors import StudyError
 from choicefit.fitting.scale import distribution
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
-from choicefit.kinds.bandit.play import replay
+from choicefit.kinds.bandit.play import log_liks
 from choicefit.kinds.bandit.programs import located
 from choicefit.stan.run import StanError
 
@@ -20,8 +20,8 @@ def try_learners(work: Work) -> None:
         medians = {each: distribution(prior).median() for each, prior in model.priors.items()}
         where = f'{learner.file}, under model "{name}" at its priors\' medians'
         try:
-            log_liks = replay(model, medians, trials)[trials.scored == 1, 0]
+            scores = log_liks(model, [medians], trials)
         except StanError as error:
             raise StudyError(f"{where}: {located(str(error), model)}") from None
-        if np.isnan(log_liks).any():
+        if np.isnan(scores).any():
             raise StudyError(f"{where}: a utility is NaN or infinite. Is all of the state set?")

@@ -247,6 +247,15 @@ def demonstrator(results: Results) -> str:
 
 
 def predictive(results: Results) -> str:
+    return f"{_predicted(results)}{_about_world(results)}"
+
+
+def _about_world(results: Results) -> str:
+    about = results.record.get("about_world")
+    return f" The payoffs were {about}." if about else ""
+
+
+def _predicted(results: Results) -> str:
     checks = results["predictive_checks"]
     if missed := [MEASURES[name] for name in checks["measure"][checks["outside"]]]:
         return (
@@ -267,4 +276,4 @@ def recovery(results: Results, study: StudyFile) -> str:
         text += (
             f" Some fits have no score, which leaves as few as {fewest:,}: see recovery_fits.csv."
         )
-    return text
+    return text + _about_world(results)

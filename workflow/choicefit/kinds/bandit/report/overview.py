@@ -34,8 +34,10 @@ def what_was_read(workload: Workload) -> str:
         f"no data: {counted(task.blocks, 'block')} of {task.trials} trials on {len(task.arms)} arms"
     )
     facts = _facts(workload) if study.data else [planned]
-    if task.payoffs:
-        facts.append(_payoffs(task.payoffs, workload.dataset.layout.means))
+    if task.payoffs and (world := workload.dataset.world):
+        facts.append(_payoffs(task.payoffs, world.lotteries.means))
+    elif about := workload.dataset.about_world:
+        facts.append(f"payoffs: {about}")
     return page([f"{title(study)}\n{bullets(facts)}"])
 
 
@@ -80,7 +82,8 @@ def _facts(workload: Workload) -> list[str]:
     return [
         *facts,
         f"columns ignored: {listed(dataset.ignored_columns, 20) or 'none'}",
-        f"{counted(sum(scored), 'scored trial')} ({min(scored):,} to {max(scored):,} {each}), "
+        f"{counted(sum(scored), 'scored trial' if everyone[0].stages == 1 else 'scored choice')} "
+        f"({min(scored):,} to {max(scored):,} {each}), "
         f"{len(rewards) - sum(scored):,} forced and {dataset.missed_trials:,} missed",
         f"learning starts afresh in each block ({blocks / len(everyone):.3g} {each})"
         if task.reset_between_blocks
@@ -135,7 +138,7 @@ def _time(workload: Workload, cores: int) -> str:
         lines.append(f"{to_do}: {_roughly(seconds, cores)}.")
     elif plan.study.data:
         lines.append(f"All {total:,} fits for WBIC are stored already.")
-    if plan.study.task.payoffs:
+    if workload.dataset.world:
         lines.append(time_for("recovery", workload, cores))
     return "\n".join(lines)
 

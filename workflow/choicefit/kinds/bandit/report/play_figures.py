@@ -5,8 +5,9 @@ from matplotlib.figure import Figure
 
 from choicefit.kinds.bandit.simulation.behaviour import MEASURES
 from choicefit.kinds.bandit.study.schema import StudyFile
+from choicefit.kinds.bandit.study.simulating import Picture
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
-from choicefit.report.style import BLUE, GREY, ORANGE, dots_and_box, panels, short
+from choicefit.report.style import BLUE, COLOURS, GREY, MARKERS, ORANGE, dots_and_box, panels, short
 from choicefit.results import Results
 
 _GROUPS = {"people": (BLUE, "-", "people"), "agents": (ORANGE, "--", "simulated agents")}
@@ -80,6 +81,37 @@ def predictive(results: Results, study: StudyFile) -> Figure:
         if len(own):
             axes.axline([own["observed"].mean()] * 2, slope=1, color=GREY, linewidth=0.7)
         axes.set(title=words, xlabel="observed", ylabel="simulated")
+    return figure
+
+
+def picture(results: Results, title: str, keys: Picture) -> Figure:
+    table = results.rows("predictive_pictures", picture=title).fillna({"line": ""})
+    figure, (axes,) = panels(1, height=3.4, width=6.5)
+    place_of = {label: at for at, label in enumerate(table["x"].unique())}
+    lines = table.groupby("line", sort=False)
+    for at, (label, own) in enumerate(lines):
+        x = own["x"].map(place_of) + 0.3 * ((at + 0.5) / len(lines) - 0.5)
+        colour, name = COLOURS[at % len(COLOURS)], keys.by[-1] if len(keys.by) > 1 else "arm"
+        axes.vlines(x, own["lower"], own["upper"], colour, linewidth=7, alpha=0.3)
+        axes.plot(
+            x,
+            own["observed"],
+            MARKERS[at % len(MARKERS)] + "-",
+            color=colour,
+            markersize=4,
+            linewidth=0.8,
+            label=f"{name}: {short(label)}",
+        )
+    every = 1 + len(place_of) // 16
+    axes.set_xticks(list(place_of.values())[::every], list(map(short, place_of))[::every])
+    words = {
+        "choice": f"share of choices{f' of {keys.arm}' if keys.arm else ''}",
+        "stay": "share of choices repeated",
+        "reward": _REWARD,
+    }
+    axes.set(title=title, xlabel=keys.by[0], ylabel=words[keys.measure])
+    if 1 < len(lines) <= 12:
+        figure.legend(loc="outside right center")
     return figure
 
 

@@ -174,6 +174,13 @@ def _predictive(plan: Plan, results: Results) -> Iterator[Block]:
         yield Table("predictive_checks", grids.predictive(results), caption)
         caption = "A mark for each person. A cross lies outside that person's own 95% interval."
         yield Chart("predictive_checks", play_figures.predictive(results, plan.study), caption)
+        caption = (
+            f"Marks are the people. Bars are the central 95% of simulations under {results.winner}."
+        )
+        for number, (title, keys) in enumerate(plan.study.pictures.items(), 1):
+            yield Chart(f"picture_{number}", play_figures.picture(results, title, keys), caption)
+    elif plan.about_world.startswith("not"):
+        yield f"The task was {plan.about_world}."
 
 
 def _recovery(plan: Plan, results: Results) -> Iterator[Block]:

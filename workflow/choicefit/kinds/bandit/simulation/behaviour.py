@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from choicefit.arrays import Floats, Mask
 from choicefit.kinds.bandit.simulation.design import Played
+from choicefit.kinds.bandit.trials.trials import CUE, Trials
 
 MEASURES = {
     "mean_reward": "mean reward",
@@ -18,13 +19,9 @@ MEASURES = {
 
 def measures(played: Played, high_above: float) -> pd.DataFrame:
     """A row for each individual. NaN where they had no occasion for a measure."""
+    played = played.by_trial
     trials, choice = played.design.trials, played.choice
-    is_free, block = trials.scored == 1, (trials.step == 1).cumsum()
-    bandit = block * (trials.cues + 1) + trials.cue  # each cue of each block is one
-    before = _trial_before(bandit)
-    could_stay = np.broadcast_to(is_free & (before >= 0), choice.shape)
-    if trials.offered.size:
-        could_stay = could_stay & (choice[:, before, None] == trials.offered).any(axis=2)
+    is_free, bandit, (before, could_stay) = trials.scored == 1, bandits(trials), staying(played)
     stayed, last_reward = choice == choice[:, before], played.reward[:, before]
     tried = np.sort(bandit[is_free] * (trials.arms + 1) + choice[:, is_free], axis=1)
     n_bandits = len(np.unique(bandit[is_free]))
@@ -39,21 +36,44 @@ def measures(played: Played, high_above: float) -> pd.DataFrame:
     )
 
 
+def bandits(trials: Trials) -> NDArray[np.integer]:
+    """Each cue of each block is one."""
+    return np.asarray((trials.step == 1).cumsum() * (trials.cues + 1) + trials.cue)
+
+
+def staying(played: Played) -> tuple[NDArray[np.intp], Mask]:
+    """The last trial on the same bandit, and whether its choice could be made again."""
+    trials, choice = played.design.trials, played.choice
+    before = _trial_before(bandits(trials))
+    could_stay = np.broadcast_to((trials.scored == 1) & (before >= 0), choice.shape)
+    if trials.offered.size:
+        could_stay = could_stay & (choice[:, before, None] == trials.offered).any(axis=2)
+    return before, could_stay
+
+
 def mean_reward(played: Played) -> float:
     """Over every trial with feedback, to tell a high reward from a low one."""
-    return float(pd.Series(played.reward.ravel()).mean())
+    return float(pd.Series(played.by_trial.reward.ravel()).mean())
 
 
 def mean_quality(played: Played, categories: list[float]) -> Floats:
     """From 1, for the worst category of arms."""
-    design = played.design
-    chosen_means = design.means[np.arange(len(design.means)), played.choice - 1]
+    design, world = played.design, played.design.world
+    met = world.met(
+        np.arange(len(design.rows)), played.columns.get(CUE, design.trials.cue).astype(int)
+    )
+    chosen_means = world.lotteries.means[met, played.choice - 1]
     quality = np.searchsorted(categories, chosen_means, side="right")
-    return np.asarray(quality[:, design.trials.scored == 1].mean(axis=1))
+    return np.asarray(
+        quality[
+            :, (design.trials.scored == 1) & (design.rows["stage"] == design.trials.stages)
+        ].mean(axis=1)
+    )
 
 
 def learning_curves(played: Played) -> pd.DataFrame:
     """The mean reward by individual (rows) and by place in a block (columns)."""
+    played = played.by_trial
     is_free = (played.design.trials.scored == 1) & ~np.isnan(played.design.trials.reward)
     by_trial = pd.DataFrame(played.reward[:, is_free].T, played.design.position[is_free])
     return by_trial.groupby(level=0).mean().T

@@ -3,11 +3,9 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import special
 
 from choicefit.comparison.two_samples import Difference
@@ -15,8 +13,6 @@ from choicefit.kinds.bandit.simulation import behaviour
 from choicefit.kinds.bandit.simulation.design import Design, Played
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel, parameter_of
-from choicefit.kinds.bandit.trials.columns import name_of
-from choicefit.kinds.bandit.trials.trials import FORGONE
 
 _FEWEST_FOR_LIKENESS = 10
 
@@ -60,48 +56,6 @@ def play_agents(
             seed = ["agents", study.seed, done + visit * count]
             yield key, ids, design_of(key).played_by(model, [values] * share, seed)
         done += share
-
-
-def trials_table(
-    ids: list[str],
-    played: Played,
-    blocks: list[str],
-    labels: Mapping[str, list[str]],
-    condition: str,
-) -> pd.DataFrame:
-    """In the layout that we read."""
-    design, arms = played.design, played.design.task.arms
-    are_numbers = all(
-        arm.lstrip("-").isascii() and arm.lstrip("-").isdigit() and str(int(arm)) == arm
-        for arm in arms
-    )
-    arm_labels = pd.array([None, *(map(int, arms) if are_numbers else arms)])
-
-    def for_everyone(values: NDArray[Any]) -> NDArray[Any]:
-        return np.tile(values, len(ids))
-
-    columns = {"participant": np.repeat(ids, len(design.rows))}
-    if condition:
-        columns["condition"] = np.full(played.choice.size, condition)
-    if blocks:
-        columns["block"] = for_everyone(np.array(blocks)[design.rows["block"]])
-    columns["trial"] = for_everyone(design.rows["trial"].astype(int))
-    table = pd.DataFrame(columns).assign(
-        choice=arm_labels[played.choice.ravel()], reward=played.reward.ravel()
-    )
-    table["forced"] = for_everyone(1 - design.trials.scored)
-    for slot, offered in enumerate(design.trials.offered.T, 1):
-        table[f"offered_{slot}"] = arm_labels[for_everyone(offered)]
-    for key, values in design.trials.columns.items():
-        if key == FORGONE and played.forgone is not None:
-            table["forgone"] = played.forgone.ravel()
-        elif key.startswith("label "):
-            table[name_of(key)] = for_everyone(
-                np.array(labels[name_of(key)])[values.astype(int) - 1]
-            )
-        else:
-            table[name_of(key)] = for_everyone(values)
-    return table
 
 
 def curves_table(groups: dict[str, Group]) -> pd.DataFrame:

@@ -7,6 +7,8 @@ import pandas as pd
 
 from choicefit.kinds.bandit.simulation import behaviour
 from choicefit.kinds.bandit.simulation.design import Design
+from choicefit.kinds.bandit.simulation.pictures import grouped_means
+from choicefit.kinds.bandit.study.simulating import Picture
 from choicefit.kinds.bandit.study.submodel import SubModel
 
 _REPLICATES = 100
@@ -15,10 +17,15 @@ _COLUMNS = ["observed", "predicted", "lower", "upper"]
 
 
 def predictive_tables(
-    model: SubModel, people: Iterable[tuple[str, Design, Mapping[str, list[float]]]], seed: int
+    model: SubModel,
+    people: Iterable[tuple[str, Design, Mapping[str, list[float]]]],
+    seed: int,
+    pictures: Mapping[str, Picture],
+    labels: Mapping[str, list[str]],
 ) -> dict[str, pd.DataFrame]:
     """Replicate i of the group is every person's replicate i."""
     by_person, measures, curves = {}, _GroupMeans(), _GroupMeans()
+    grouped = {title: _GroupMeans() for title in pictures}
     for who, design, draws in people:
         agents = [{name: each[i] for name, each in draws.items()} for i in range(_REPLICATES)]
         both = design.as_played, design.played_by(model, agents, ["predictive", seed, who])
@@ -27,6 +34,11 @@ def predictive_tables(
         by_person[who] = _against(observed.iloc[0], predicted)
         measures.add(observed, predicted)
         curves.add(*map(behaviour.learning_curves, both))
+        for title, picture in pictures.items():
+            observed, predicted = (
+                grouped_means(picture, each, labels, high_above) for each in both
+            )
+            grouped[title].add(observed, predicted.reindex(columns=observed.columns))
     person_rows = pd.concat(by_person, names=["participant", "measure"]).reset_index()
     by_measure = person_rows.dropna().groupby("measure")["outside"]
     checks = measures.table().filter(list(behaviour.MEASURES), axis=0).rename_axis("measure")
@@ -38,7 +50,16 @@ def predictive_tables(
         .reset_index(),
         "predictive_people": person_rows,
         "predictive_curve": curves.table().sort_index().rename_axis("trial").reset_index(),
-    }
+    } | ({"predictive_pictures": _pictures_table(grouped)} if pictures else {})
+
+
+def _pictures_table(grouped: Mapping[str, "_GroupMeans"]) -> pd.DataFrame:
+    rows = [
+        [title, *cell[2:], *values]
+        for title, means in grouped.items()
+        for cell, *values in sorted(means.table().itertuples(name=None))
+    ]
+    return pd.DataFrame(rows, columns=["picture", "x", "line", *_COLUMNS, "outside"])
 
 
 class _GroupMeans:

@@ -13,6 +13,7 @@ import jinja2
 from choicefit.errors import ChoicefitError, DataError
 from choicefit.files import IS_INSTALLED, RESULTS, STUDY_FILE
 from choicefit.kinds.bandit.starter.guess import Guess, guess
+from choicefit.kinds.bandit.starter.task import simulated_example, task_study
 from choicefit.kinds.bandit.study.checked import load_study
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.reading.sources import trial_files
@@ -23,10 +24,7 @@ from choicefit.words import counted, listed
 
 def write_study_file(path: Path, patterns: list[str], resets: str | None, encoding: str) -> str:
     """Returns what to tell the user."""
-    if path.exists():
-        raise ChoicefitError(
-            f"{path} exists, and is left as it is. Name another with --configfile."
-        )
+    _refuse_to_replace(path)
     found, unread = Guess(), ""
     try:
         found = guess(trial_files(Source(path=patterns)), encoding) if patterns else found
@@ -48,18 +46,15 @@ def write_study_file(path: Path, patterns: list[str], resets: str | None, encodi
         encoding=encoding,
     )
     path.write_text(render(open_lines=[]), encoding="utf-8")
-    check = (
-        f"{'choicefit' if IS_INSTALLED else './run'} check --configfile {shlex.quote(str(path))}"
-    )
     if not patterns:
-        return f"Wrote {path}. Fill in data and task, and then run: {check}"
+        return f"Wrote {path}. Fill in data and task. {_next_step(path)}"
     open_columns = [f"data.columns.{ours}: {why}." for ours, why in found.open.items()]
     if still_open := unread or "\n".join(open_columns) or _objection(path):
         lines = [
             part for line in page([still_open]).splitlines() for part in textwrap.wrap(line, 96)
         ]
         path.write_text(render(open_lines=lines), encoding="utf-8")
-        return page([f"Wrote {path}, with this to FILL IN:", still_open, f"Then run: {check}"])
+        return page([f"Wrote {path}, with this to FILL IN:", still_open, _next_step(path)])
     columns = [f"{ours} is {header!r}" for ours, header in found.columns.items() if header]
     lines = [
         f"Wrote {path}.",
@@ -70,7 +65,41 @@ def write_study_file(path: Path, patterns: list[str], resets: str | None, encodi
     ]
     if not found.columns["participant"]:
         lines.append("- no column is an id, so each file is one person")
-    return page(["\n".join([*lines, f"Then run: {check}"])])
+    return page(["\n".join([*lines, _next_step(path)])])
+
+
+def write_task(path: Path, task: str, patterns: list[str], encoding: str) -> str:
+    """Without files of trials, it is a study of the task's simulated example."""
+    _refuse_to_replace(path)
+    data: dict[str, object] = {"path": patterns} | (
+        {} if encoding == "utf-8" else {"encoding": encoding}
+    )
+    wrote, source = f"Wrote {path}", _shared_part(patterns)
+    if not patterns:
+        _refuse_to_replace(source := Path(f"simulated_{task}.csv"))
+        print("Simulating the example. Its learner is compiled first, which takes a minute once.")
+        from choicefit.tables import write_table  # brings pandas
+
+        write_table(source, simulated_example(task))
+        data, wrote = (
+            {"path": str(source), "simulated": True},
+            f"{wrote}, for the SIMULATED people in {source}",
+        )
+    path.write_text(task_study(task, _new_name(path, source), data), encoding="utf-8")
+    if objection := _objection(path):
+        return page([f"{wrote}. Fit it to your files:", objection, _next_step(path)])
+    return page([f"{wrote}.\n{_next_step(path)}"])
+
+
+def _refuse_to_replace(path: Path) -> None:
+    if path.exists():
+        advice = "Name another with --configfile" if path.suffix != ".csv" else "Move it first"
+        raise ChoicefitError(f"{path} exists, and is left as it is. {advice}.")
+
+
+def _next_step(path: Path) -> str:
+    tool = "choicefit" if IS_INSTALLED else "./run"
+    return f"Then run: {tool} check --configfile {shlex.quote(str(path))}"
 
 
 def _objection(path: Path) -> str:

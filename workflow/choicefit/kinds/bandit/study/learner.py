@@ -18,6 +18,8 @@ DELTA_RULE = "delta_rule"
 # A parameter's name heads a column of model_comparison.csv, and a variable of the saved draws.
 _TAKEN = r"(model|learner|rank|note|pxp|chain|draw|log_lik|win_share|expected_frequency|chance_sum|n_participants|n_best|ranked_by)$|(wbic|neg_log_evidence|held_out_sum|(delta|rank)_(wbic|evidence|held_out))"  # noqa: E501
 
+_NEEDS = ("forgone", "negative_reward", "rewards_on_both_sides")
+
 CHOICE_RULE = tuple(
     Parameter.model_validate(keys)
     for keys in read_keys(SOURCES / "bandit/choice_rule.yaml")["parameters"]
@@ -37,7 +39,13 @@ class Declaration(Section):
     file: Text
     """The Stan file with its three blocks."""
     description: str = ""
-    """What the methods paragraph calls it."""
+    """What the methods section calls it."""
+    equations: list[str] = []
+    """Lines of text for the methods section. Without them, it shows the Stan code."""
+    arms: int | None = None
+    """The number of arms that it needs, if it is for one task."""
+    states: int | None = None
+    """The number of states that it needs after a first choice, if it needs a second choice."""
     parameters: Annotated[list[Parameter], Field(max_length=MAX_PARAMETERS)]
     """A list. See below."""
     columns: list[Name] = []
@@ -61,6 +69,8 @@ class Declaration(Section):
                 raise ValueError(
                     f'"{each.name}" would clash with a column of the results. Rename it'
                 )
+            if each.needs not in (None, *_NEEDS, *self.columns):
+                raise ValueError(f"{each.name} needs {', '.join(_NEEDS)} or one of the columns")
             if isinstance(each.neutral, str) and each.neutral not in own[:at]:
                 raise ValueError(
                     f"the neutral of {each.name} is no number, and no earlier parameter"

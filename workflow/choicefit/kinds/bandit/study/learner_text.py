@@ -51,6 +51,23 @@ class LearnerText:
             code, count = re.subn(r"\{[^{}]*\}", lambda found: _blank(found[0]), code)
         return code
 
+    def reals_in(self, block: str) -> list[str]:
+        """Those that it declares outside any inner braces."""
+        return re.findall(r"(?:^|;)\s*real\s+(\w+)", self.outermost(block))
+
+    @property
+    def named_values(self) -> list[str]:
+        """What a replay reports for each trial."""
+        return list(dict.fromkeys([*self.reals_in("choose"), *self.reals_in("learn")]))
+
+    @property
+    def states(self) -> list[str]:
+        """What a replay reports for each arm."""
+        declared = (
+            r"(?:array\s*\[\s*cues\s*,\s*arms\s*\]\s*real|matrix\s*\[\s*cues\s*,\s*arms\s*\])"
+        )
+        return re.findall(rf"{declared}\s+(\w+)", self.outermost("start"))
+
     def fault(self, line: int, words: str) -> StudyError:
         return StudyError(f"{self.file}, line {line}: {words}\n    {self.lines[line - 1].strip()}")
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from choicefit.kinds.bandit.study.factorial import expanded
-from choicefit.kinds.bandit.study.learner import Learner, built_in, built_in_names
+from choicefit.kinds.bandit.study.learner import DELTA_RULE, Learner, built_in, built_in_names
+from choicefit.kinds.bandit.study.named import with_named_models
 from choicefit.kinds.bandit.study.resolve import Resolver, identity
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
@@ -17,6 +18,9 @@ def resolved_models(study: StudyFile) -> tuple[dict[str, SubModel], list[str]]:
     """The models by name, or the problems."""
     if (count := sum(2 ** len(entry.every_subset_of) for entry in study.models)) > MAX_MODELS:
         return {}, [f"models: expands to {count:,} models, but there can be at most {MAX_MODELS}."]
+    study, problems = with_named_models(study)
+    if problems:
+        return {}, problems
     written, problems = _written_learners(study)
     if problems := problems or list(_unknown_learners(study)):
         return {}, problems
@@ -26,7 +30,7 @@ def resolved_models(study: StudyFile) -> tuple[dict[str, SubModel], list[str]]:
         for model in expanded(entry)
     ]
     problems += _name_problems(study, resolvers)
-    problems += _column_problems(study)
+    problems += _column_problems(study, resolvers)
     problems += [problem for resolver in resolvers for problem in resolver.problems()]
     if problems:
         return {}, list(dict.fromkeys(problems))
@@ -37,7 +41,7 @@ def resolved_models(study: StudyFile) -> tuple[dict[str, SubModel], list[str]]:
 def _written_learners(study: StudyFile) -> tuple[dict[str, Learner], list[str]]:
     written, problems = {}, []
     for name, own in study.learners.items():
-        if name in built_in_names():
+        if name == DELTA_RULE:
             problems.append(f"learners.{name}: a built-in learner has this name. Rename yours.")
         try:
             text = Path(own.file).expanduser().read_text(encoding="utf-8-sig")
@@ -74,15 +78,21 @@ def _name_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]
             if name not in names:
                 yield f'{key}: "{name}" is not a model. {suggestion(name, names)}'
     arms = {label_key(arm) for arm in study.task.arms}
+    for title, picture in study.pictures.items():
+        if picture.arm and label_key(picture.arm) not in arms:
+            yield f'pictures.{title}.arm: "{picture.arm}" is not one of task.arms.'
+        if "last_transition" in picture.by and not (study.data and study.data.columns.second):
+            yield f"pictures.{title}.by: last_transition needs data.columns.second."
     for code in study.data.missed if study.data else []:
         if label_key(code) in arms:
             yield f'data.missed: "{code}" is also an arm. Remove it here or from task.arms.'
 
 
-def _column_problems(study: StudyFile) -> Iterator[str]:
-    known_before = [name for own in study.learners.values() for name in own.columns]
+def _column_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]:
+    learners = [resolver.learner for resolver in resolvers] + list(study.learners.values())
+    known_before = [*study.grouping_columns, *(name for own in learners for name in own.columns)]
     known_before += [column for entry in study.models for column in entry.vary.values()]
-    outcomes = [name for own in study.learners.values() for name in own.outcomes]
+    outcomes = [name for own in learners for name in own.outcomes]
     if not study.data:
         return
     columns = study.data.columns

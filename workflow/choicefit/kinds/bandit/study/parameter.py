@@ -33,9 +33,9 @@ class Parameter(Section):
     """Whether it stays out of the tables while it is neutral."""
     set_as: Literal["free_or_fixed", "constant", "switch"] = "free_or_fixed"
     """A `constant` cannot be estimated. Nor can a `switch`, which is 0 or 1."""
-    needs: Literal["forgone", "negative_reward", "rewards_on_both_sides"] | None = None
-    """What the data must have for it to act: `forgone` outcomes, a `negative_reward`, or
-    `rewards_on_both_sides` of its value."""
+    needs: Name | None = None
+    """What the data must have for it to act: `forgone` outcomes, a `negative_reward`,
+    `rewards_on_both_sides` of its value, or one of `columns`, which is otherwise not read."""
 
     @property
     def bounds(self) -> tuple[float, float]:

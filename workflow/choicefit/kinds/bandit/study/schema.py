@@ -11,7 +11,7 @@ from pydantic import (
 )
 
 from choicefit.kinds.bandit.study.learner import Declaration
-from choicefit.kinds.bandit.study.simulating import Demonstrator, Payoffs, Recovery
+from choicefit.kinds.bandit.study.simulating import Demonstrator, Payoffs, Picture, Recovery
 from choicefit.limits import FEWEST_POOLED, MAX_MODELS, MAX_TRIALS
 from choicefit.study.common import NamedStudy
 from choicefit.study.covariates import Covariates
@@ -19,6 +19,15 @@ from choicefit.study.effort import Effort
 from choicefit.study.priors import Prior
 from choicefit.study.section import OneOrMore, Section, Text
 from choicefit.study.trial_files import FEWEST_TRIALS, Arms, Columns, Data
+
+
+class Second(Section):
+    """A trial's second choice, which the reward then follows."""
+
+    cue: Text
+    """The state that the first choice led to."""
+    choice: Text
+    """One of `task.arms`, as the first is."""
 
 
 class BanditColumns(Columns):
@@ -31,6 +40,21 @@ class BanditColumns(Columns):
     """What was shown. Under a built-in learner, each cue is a bandit of its own."""
     forgone: Text | None = None
     """With two arms on offer: what the other paid, or blank where that was not shown."""
+    second: Second | None = None
+    """Where a trial has two choices: `{cue: state, choice: choice_2}`."""
+
+    @property
+    def wanted(self) -> dict[str, str]:
+        second = (
+            {"cue": self.second.cue, "second choice": self.second.choice} if self.second else {}
+        )
+        return super().wanted | second
+
+    @model_validator(mode="after")
+    def _check_second(self) -> Self:
+        if self.second and (self.cue or self.forgone or self.offered):
+            raise ValueError("second does not go with cue, forgone or offered")
+        return self
 
     @property
     def further(self) -> dict[str, str]:
@@ -67,6 +91,9 @@ class Task(Arms):
     """Added to an arm's number of earlier choices in the uncertainty bonus."""
     payoffs: Payoffs | None = None
     """See below."""
+    estimate_payoffs: bool | OneOrMore = True
+    """Without `payoffs`: whether to [estimate them](simulating.md#estimated-payoffs) from the
+    trials. Or the columns that decide what each arm pays: `[best_arm]`."""
     trials: Annotated[int, Field(ge=FEWEST_TRIALS, le=MAX_TRIALS)] | None = None
     """For a study without `data`: the trials in each block."""
     blocks: Annotated[int, Field(ge=1, le=MAX_TRIALS)] = 1
@@ -98,8 +125,11 @@ class Model(Section):
 
     name: Text
     """Its name in the tables."""
+    like: Text | None = None
+    """A [named model](models.md) to start from. The other keys then change it. An entry that is
+    only such a name stands for that model."""
     learner: Text = "delta_rule"
-    """`delta_rule`, `kalman`, `win_stay_lose_shift`, `random`, or one of `learners`."""
+    """A [built-in learner](models.md#the-learners), or one of `learners`."""
     free: OneOrMore = []
     """The parameters to estimate."""
     every_subset_of: list[OneOrMore] = []
@@ -113,6 +143,11 @@ class Model(Section):
     """Fixed values for this model alone."""
     priors: dict[str, Prior] = {}
     """Priors for this model alone."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, keys: object) -> object:
+        return {"name": keys, "like": keys} if isinstance(keys, str) else keys
 
 
 class Fitting(Effort):
@@ -171,6 +206,8 @@ class StudyFile(NamedStudy):
     """See below."""
     recovery: Recovery = Recovery()
     """See below."""
+    pictures: dict[Text, Picture] = {}
+    """By title: more plots of the people against the winner. See below."""
 
     @property
     def is_simulated(self) -> bool:
@@ -179,6 +216,13 @@ class StudyFile(NamedStudy):
     @property
     def recovery_source(self) -> str:
         return self.recovery.source or ("fitted" if self.data else "priors")
+
+    @property
+    def grouping_columns(self) -> list[str]:
+        """Those whose labels the pictures, or the estimate of the payoffs, go by."""
+        names = [name for picture in self.pictures.values() for name in picture.columns]
+        by = self.task.estimate_payoffs
+        return names if isinstance(by, bool) else [*names, *by]
 
     @property
     def has_conditions(self) -> bool:

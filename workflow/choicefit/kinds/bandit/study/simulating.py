@@ -27,7 +27,7 @@ class Payoffs(Section):
     """Each arm's mean reward, in the order of `task.arms`. Or such a list for each cue."""
     schedule: Text | None = None
     """Instead, a table of `arm` and `mean`, by any of `participant`, `condition`, `block`,
-    `trial` and `cue`."""
+    `trial` and `cue`. It can also give [lotteries](simulating.md#the-payoffs)."""
     noise: Literal["normal", "bernoulli"] = "normal"
     """`normal` around the mean, or `bernoulli` between two outcomes."""
     sd: NonNegativeFloat | None = None
@@ -70,7 +70,7 @@ class Payoffs(Section):
 
 
 class Demonstrator(Section):
-    """The agents that play at the median MAP. They need `task.payoffs`."""
+    """The agents that play at the median MAP. They need stated payoffs."""
 
     model: Text | None = None
     """Whose median MAP they use. Without it, the winner's."""
@@ -82,6 +82,34 @@ class Demonstrator(Section):
     """The first trial that a follower can watch. The figure shades the earlier ones."""
     earliest_switch: PositiveInt | None = None
     """The agent's trial after which a follower may play alone. The figure marks it."""
+
+
+class Picture(Section):
+    """One measure of the free choices, in groups of trials."""
+
+    measure: Literal["choice", "stay", "reward"]
+    """How often an arm is chosen, how often the last choice is repeated, or the mean reward."""
+    by: Annotated[OneOrMore, Field(min_length=1, max_length=2)]
+    """What goes along the axis, and what has a line each: any column, `trial`, `repetition` of the
+    cue, `last_reward` (high or low) or `last_transition` (common or rare)."""
+    arm: Text | None = None
+    """For `choice`: the arm. Without it, each arm has a line."""
+    bin: PositiveInt = 1
+    """How many trials, or repetitions, count as one group."""
+
+    @property
+    def columns(self) -> list[str]:
+        return [
+            name
+            for name in self.by
+            if name not in ("trial", "repetition", "last_reward", "last_transition")
+        ]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.measure == "choice" and not self.arm and len(self.by) > 1:
+            raise ValueError("with a line for each arm, by takes one name. Or name an arm")
+        return self
 
 
 class Power(Section):

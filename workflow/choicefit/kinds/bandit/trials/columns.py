@@ -26,9 +26,12 @@ class FurtherColumns:
     """By the column's name, in the order of their numbers."""
 
 
-def column_keys(data: BanditData, models: Collection[SubModel]) -> list[str]:
+def column_keys(
+    data: BanditData, models: Collection[SubModel], grouping: Collection[str]
+) -> list[str]:
     keys = [key for key in (CUE, FORGONE) if name_of(key) in data.columns.wanted]
-    return list(dict.fromkeys([*keys, *(key for model in models for key in columns_seen(model))]))
+    keys += [key for model in models for key in columns_seen(model)]
+    return list(dict.fromkeys([*keys, *(f"label {name}" for name in grouping)]))
 
 
 def name_of(key: str) -> str:

@@ -17,15 +17,16 @@ from choicefit.kinds.bandit.trials.columns import (
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
 from choicefit.kinds.bandit.trials.preview import preview
 from choicefit.kinds.bandit.trials.questions import Question, Reading, of_the_values
-from choicefit.kinds.bandit.trials.trials import CUE, Trials
+from choicefit.kinds.bandit.trials.trials import CUE, FIRST, Trials
 from choicefit.kinds.bandit.trials.unused_columns import UnusedColumns
+from choicefit.kinds.bandit.trials.world import World
 from choicefit.pooling.design import Covariate
 from choicefit.reading.cells import Cells, read_cells
 from choicefit.reading.groups import by_id, grouped_rows
 from choicefit.reading.order import Rows, in_order_of_play
 from choicefit.reading.problems import Problems, quoted
 from choicefit.reading.sources import trial_files
-from choicefit.reading.values import Values, parse_values
+from choicefit.reading.values import Values, choice_parser, parse_column, parse_values
 from choicefit.study.labels import plain_text
 from choicefit.study.trial_files import FEWEST_TRIALS
 
@@ -49,24 +50,36 @@ class Dataset:
     other_files: list[Path] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     preview: dict[str, list[str]] = field(default_factory=dict)
+    world: World | None = None
+    about_world: str = ""
+    """Without stated payoffs: how they were estimated, or why they were not."""
     covariates: list[Covariate] = field(default_factory=list)
     strangers: list[str] = field(default_factory=list)
     """The ids in the table of covariates that are no participant's."""
 
 
-def read_dataset(data: BanditData, task: Task, models: Collection[SubModel] = ()) -> Dataset:
-    """With the further columns that these models see."""
-    problems, keys = Problems(), column_keys(data, models)
+def read_dataset(
+    data: BanditData, task: Task, models: Collection[SubModel] = (), grouping: Collection[str] = ()
+) -> Dataset:
+    """With the further columns that these models see, and the labels of those in `grouping`."""
+    problems, keys = Problems(), column_keys(data, models, grouping)
     headers = {name: data.columns.header_of(name) for name in map(name_of, keys)}
     cells = read_cells(trial_files(data), data, problems, headers)
     if not cells.lines:
         problems.add("empty studies", f"{cells.files[0]}: there are no trials. Check data.path.")
         problems.raise_if_any()
-    values = parse_values(cells, data, task, problems)
+    second = None
+    if data.columns.second:
+        second = parse_column(
+            cells, "second choice", choice_parser(cells, data, task), True, problems
+        )
+    values = parse_values(
+        cells, data, task, problems, is_own=True if second is None else second != 0
+    )
     further = parse_further(keys, cells, values, data, task, problems)
     _check_blocks(cells, task, problems)
     groups, identities = grouped_rows(cells)
-    layout = _blank_layout(cells, values, groups, task)
+    layout = _blank_layout(cells, values, groups)
     participants, excluded, missed, rewarded = {}, dict(cells.excluded), 0, {}
     for who, rows in groups.items():
         played = values.choice[rows] != 0
@@ -86,6 +99,10 @@ def read_dataset(data: BanditData, task: Task, models: Collection[SubModel] = ()
         if not problems:
             participants[who], rows = _trials(rows, values, further, task)
             layout.rows["place"][rows] = np.arange(len(rows))
+            if second is not None:
+                participants[who] = participants[who].with_second_choices(
+                    second[rows].astype(np.int32)
+                )
     if rewarded:
         _check_scale(np.concatenate([*rewarded.values()]), cells, values, task, problems)
     elif not problems:
@@ -98,17 +115,19 @@ def read_dataset(data: BanditData, task: Task, models: Collection[SubModel] = ()
         missed,
         cells.files,
         ignored,
-        layout,
+        layout if second is None else layout.with_second_choices(),
         identities,
-        further.labels,
+        further.labels
+        if second is None
+        else further.labels | {"cue": [FIRST, *further.labels["cue"]]},
         questions=[*of_the_values(reading), *UnusedColumns(reading).questions()],
         preview=preview(reading, further),
     )
 
 
-def _blank_layout(cells: Cells, values: Values, groups: dict[str, Rows], task: Task) -> Layout:
+def _blank_layout(cells: Cells, values: Values, groups: dict[str, Rows]) -> Layout:
     table = np.full(len(values.choice), -1, ROW)
-    table["block"], table["trial"] = values.block, values.trial
+    table["block"], table["trial"], table["stage"] = values.block, values.trial, 1
     for number, rows in enumerate(groups.values()):
         table["who"][rows] = number
         if "trial" not in cells.columns:
@@ -117,7 +136,7 @@ def _blank_layout(cells: Cells, values: Values, groups: dict[str, Rows], task: T
                 table["trial"][within] = np.arange(1, len(within) + 1)
     blocks = cells.columns["block"].texts if "block" in cells.columns else []
     labels = np.array(list(map(plain_text, blocks)), str)
-    return Layout(table, np.array(list(groups), str), labels, np.empty((0, len(task.arms))))
+    return Layout(table, np.array(list(groups), str), labels)
 
 
 def _trials(rows: Rows, values: Values, further: FurtherColumns, task: Task) -> tuple[Trials, Rows]:

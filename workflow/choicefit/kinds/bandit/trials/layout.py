@@ -1,14 +1,13 @@
 """Where each row of the input stands in the task, for whatever is reported or played by row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from choicefit.arrays import Floats, Ints
+from choicefit.arrays import Ints
 
 ROW = np.dtype(
     [
@@ -17,7 +16,7 @@ ROW = np.dtype(
         ("trial", "f8"),
         ("order", "i4"),  # in the person's order of play, or -1 where that is unknown
         ("place", "i4"),  # in the person's Trials, or -1 on a missed trial
-        ("means", "i4"),  # in `means`, or -1
+        ("stage", "i4"),  # a trial with a second choice has a row for each
     ]
 )
 
@@ -29,8 +28,13 @@ class Layout:
     people: NDArray[np.str_]
     blocks: NDArray[np.str_]
     """Empty where the data have none."""
-    means: Floats
-    """Each distinct row of the arms' mean rewards, in the data's own units."""
+
+    def with_second_choices(self) -> Self:
+        rows = self.rows.repeat(2)
+        rows["stage"][1::2] = 2
+        for name in ("order", "place"):
+            rows[name] = np.where(rows[name] < 0, -1, 2 * rows[name] + rows["stage"] - 1)
+        return replace(self, rows=rows)
 
     def in_order_of_play(self, who: str) -> NDArray[np.intp]:
         return self._by_person[who]
@@ -48,11 +52,3 @@ class Layout:
         ends = np.bincount(who, minlength=len(self.people)).cumsum()
         groups = np.split(known[np.lexsort((self.rows["order"][known], who))], ends[:-1])
         return dict(zip(self.people.tolist(), groups, strict=True))
-
-    def save(self, path: Path) -> None:
-        np.savez(path, rows=self.rows, people=self.people, blocks=self.blocks, means=self.means)
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        with np.load(path) as arrays:
-            return cls(**arrays)

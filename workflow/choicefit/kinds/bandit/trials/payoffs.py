@@ -1,32 +1,38 @@
 """Join the task's payoffs to the trials, and check that they describe the same task."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from choicefit.errors import DataError
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.simulating import Payoffs
 from choicefit.kinds.bandit.trials.dataset import Dataset
+from choicefit.kinds.bandit.trials.lotteries import REWARD, STATE, Indices, Lotteries
 from choicefit.kinds.bandit.trials.schedule import Schedule, read_schedule
+from choicefit.kinds.bandit.trials.trials import FIRST
+from choicefit.kinds.bandit.trials.world import World
 from choicefit.study.labels import label_key
 
 
-def schedule_of(study: StudyFile, payoffs: Payoffs) -> Schedule:
+def schedule_of(study: StudyFile, payoffs: Payoffs, outcomes: Collection[str]) -> Schedule:
     if payoffs.schedule:
-        schedule = read_schedule(Path(payoffs.schedule).expanduser(), study.task, study.data)
-    elif isinstance(payoffs.means, dict):
-        row_of: dict[tuple[str, ...], int] = {
-            (label_key(cue),): at for at, cue in enumerate(payoffs.means)
-        }
-        schedule = Schedule(
-            "task.payoffs.means", ["cue"], row_of, np.array([*payoffs.means.values()])
+        schedule = read_schedule(
+            Path(payoffs.schedule).expanduser(), study.task, study.data, outcomes
+        )
+    elif outcomes:
+        raise DataError(
+            f"task.payoffs.means cannot give a learner's outcome {min(outcomes)}. Give a schedule "
+            "with that column, or remove task.payoffs to have them estimated."
         )
     else:
-        schedule = Schedule("task.payoffs.means", [], {(): 0}, np.array([payoffs.means]))
-    lowest, highest = np.nanmin(schedule.means), np.nanmax(schedule.means)
+        by_cue, varies_by = payoffs.means_by_cue, ["cue"] if isinstance(payoffs.means, dict) else []
+        row_of = {(label_key(cue),)[: len(varies_by)]: at for at, cue in enumerate(by_cue)}
+        certain = Lotteries.around(np.array([*by_cue.values()]), Payoffs(means=[0], sd=0))
+        schedule = Schedule("task.payoffs.means", varies_by, row_of, certain)
+    lowest, highest = (end(schedule.lotteries.prizes[REWARD]) for end in (np.min, np.max))
     low, high = payoffs.outcomes
     if payoffs.noise == "bernoulli" and not low <= lowest <= highest <= high:
         raise DataError(
@@ -40,35 +46,61 @@ def schedule_of(study: StudyFile, payoffs: Payoffs) -> Schedule:
     return schedule
 
 
-def with_payoffs(dataset: Dataset, schedule: Schedule, study: StudyFile) -> Dataset:
+def with_payoffs(dataset: Dataset, schedule: Schedule, payoffs: Payoffs) -> Dataset:
     if "cue" in schedule.varies_by and "cue" not in dataset.labels:
         raise DataError(
             f"{schedule.origin} differs by cue, so name the trials' cue in data.columns.cue."
         )
-    layout = replace(dataset.layout, rows=dataset.layout.rows.copy(), means=schedule.means)
+    layout, lotteries = dataset.layout, _with_states_as_cues(schedule, dataset)
+    has_states = STATE in lotteries.prizes
+    situations = np.full((len(layout.rows), len(dataset.labels["cue"]) if has_states else 1), -1)
     for who, trials in dataset.participants.items():
         rows = layout.in_order_of_play(who)
-        keys = _keys(dataset, who, rows, schedule.varies_by)
-        found = np.array([schedule.row_of.get(key, -1) for key in keys])
-        layout.rows["means"][rows] = found
-        place = layout.rows["place"][rows]
-        lacking = np.isnan(schedule.means[found]) | (found < 0)[:, None]
-        if trials.offered.size:
-            offered = trials.offered[place]
-            lacking = np.take_along_axis(lacking, offered - 1, axis=1) & (offered > 0)
-        if (faulty := lacking.any(axis=1) & (place >= 0)).any():
-            where = zip(schedule.varies_by, keys[faulty.argmax()], strict=True)
+        place, is_second = layout.rows["place"][rows], layout.rows["stage"][rows] == 2
+        for column in range(situations.shape[1]):
+            cue = np.where(place >= 0, trials.cue[place], 0)  # a missed trial has none
+            cue = np.where(is_second, max(column + 1, 2), cue)
+            keys = _keys(dataset, who, rows, cue, schedule.varies_by)
+            found = np.array([schedule.row_of.get(key, -1) for key in keys])
+            lacking = np.isnan(lotteries.means[found]) | (found < 0)[:, None]
+            if trials.offered.size:
+                offered = trials.offered[place]
+                lacking = np.take_along_axis(lacking, offered - 1, axis=1) & (offered > 0)
+            if (faulty := lacking.any(axis=1) & (place >= 0)).any():
+                where = zip(schedule.varies_by, keys[faulty.argmax()], strict=True)
+                raise DataError(
+                    f"{schedule.origin} lacks the mean of an arm on offer"
+                    + "".join(f', {name} "{label}"' for name, label in where)
+                    + ". Add it, with the labels that the trials have."
+                )
+            situations[rows, column] = np.where(lacking.any(axis=1), -1, found)
+    return replace(dataset, world=World(lotteries.with_noise(payoffs), situations))
+
+
+def _with_states_as_cues(schedule: Schedule, dataset: Dataset) -> Lotteries:
+    lotteries, has_second = schedule.lotteries, dataset.layout.rows["stage"].max() == 2
+    if has_second != bool(schedule.states and "cue" in schedule.varies_by):
+        raise DataError(
+            f"{schedule.origin}: trials with a second choice, and only those, need a schedule with "
+            "the columns cue and state. See docs/simulating.md."
+        )
+    if not has_second:
+        return lotteries
+    cues = [label_key(label) for label in dataset.labels["cue"]]
+    number = np.array([cues.index(state) + 1 if state in cues else 0 for state in schedule.states])
+    state = number[lotteries.prizes[STATE].astype(int)]
+    at_cue = schedule.varies_by.index("cue")
+    for row in [row for key, row in schedule.row_of.items() if key[at_cue] == FIRST]:
+        if (state[lotteries.start[row, 0] : lotteries.stop[row, -1]] < 2).any():
             raise DataError(
-                f"{schedule.origin} lacks the mean of an arm on offer"
-                + "".join(f', {name} "{label}"' for name, label in where)
-                + ". Add it, with the labels that the trials have."
+                f"{schedule.origin}: each row of the cue {FIRST} needs one of the states "
+                f"{', '.join(cues[1:])}."
             )
-        layout.rows["means"][rows[(place < 0) & lacking.any(axis=1)]] = -1
-    return replace(dataset, layout=layout)
+    return replace(lotteries, prizes={**lotteries.prizes, STATE: state.astype(float)})
 
 
 def _keys(
-    dataset: Dataset, who: str, rows: NDArray[np.intp], varies_by: list[str]
+    dataset: Dataset, who: str, rows: Indices, cue: Indices, varies_by: list[str]
 ) -> list[tuple[str, ...]]:
     if not varies_by:
         return [()] * len(rows)
@@ -76,8 +108,7 @@ def _keys(
     table, blocks = dataset.layout.rows[rows], dataset.layout.blocks
     codes = table["block"].tolist()
     block_keys = {code: label_key(blocks[code]) if len(blocks) else "" for code in set(codes)}
-    cues = ["", *map(label_key, dataset.labels.get("cue", [""]))]  # a missed trial has none
-    cue = np.where(table["place"] >= 0, dataset.participants[who].cue[table["place"]], 0)
+    cues = ["", *map(label_key, dataset.labels.get("cue", [""]))]
     labels = {
         "cue": [cues[number] for number in cue.tolist()],
         "participant": [participant] * len(rows),
@@ -90,16 +121,17 @@ def _keys(
 
 def check_against_rewards(dataset: Dataset, payoffs: Payoffs, reward_unit: float) -> None:
     """Means in another order or unit would make agents play another task than people did."""
-    layout, people = dataset.layout, dataset.participants
-    paid = reward_unit * np.concatenate([trials.reward for trials in people.values()])
-    arm = np.concatenate([trials.choice for trials in people.values()]) - 1
-    expected = layout.means[
-        layout.rows["means"][np.concatenate(list(map(layout.played, people)))], arm
-    ]
-    is_shown = ~np.isnan(paid)
-    paid, arm, expected = paid[is_shown], arm[is_shown], expected[is_shown]
+    layout, people, world = dataset.layout, dataset.participants, dataset.world
+    assert world, "with_payoffs comes first"
+    rows = np.concatenate(list(map(layout.played, people)))
+    paid, arm, cue = (
+        np.concatenate([getattr(trials, name) for trials in people.values()])
+        for name in ("reward", "choice", "cue")
+    )
+    is_shown = ~np.isnan(paid) & (layout.rows["stage"][rows] == layout.rows["stage"].max())
+    paid, arm, met = reward_unit * paid[is_shown], arm[is_shown] - 1, world.met(rows, cue)[is_shown]
+    expected, variance = world.lotteries.means[met, arm], world.lotteries.variances[met, arm]
     low, high = payoffs.outcomes
-    variance = (expected - low) * (high - expected) if payoffs.sd is None else payoffs.sd**2
     stated, found = np.sqrt(np.mean(variance)), np.sqrt(np.mean((paid - expected) ** 2))
 
     def refuse(finding: str) -> DataError:
@@ -108,7 +140,11 @@ def check_against_rewards(dataset: Dataset, payoffs: Payoffs, reward_unit: float
             "own units, with the arms in the order of task.arms."
         )
 
-    if payoffs.sd is None and (low, high) != (0, 1) and 0 <= expected.min() <= expected.max() <= 1:
+    if (
+        payoffs.sd is None
+        and (low, high) != (0, 1)
+        and -1e-9 <= expected.min() <= expected.max() <= 1 + 1e-9
+    ):
         as_chances = low + (high - low) * expected
         if np.sum((paid - as_chances) ** 2) < np.sum((paid - expected) ** 2):
             raise refuse(

@@ -41,6 +41,8 @@ def preview(reading: Reading, further: FurtherColumns) -> dict[str, list[str]]:
             parts[0] += (
                 f" of {', '.join(task.arms[at - 1] for at in values.offered[row][::-1] if at)}"
             )
+        if second := cells.columns.get("second choice"):
+            parts[0] += f", then {second.texts[second.codes[row]]}"
         reward = values.reward[row] / task.reward_unit
         parts.append("no feedback" if math.isnan(reward) else f"reward {reward + 0:.4g}")
         for key, column in further.values.items():

@@ -94,10 +94,11 @@ def _arms_that_never_pay(reading: Reading) -> Iterator[Question]:
         is_odd = (
             _FOR_MISSED.fullmatch(label) or len(label) > 2 * np.median([len(a) for a in arms]) + 1
         )
-        is_odd = is_odd or (label == "9" and len(arms) < 9)
+        is_nine = label == "9" and len(arms) < 9
         is_unheard_of = own[0] not in others and own[0] <= 0 and len(np.unique(others)) > 2
         if (
             is_odd
+            or is_nine
             or (len(own) >= 3 and is_unheard_of)
             or (len(own) >= 60 and len(own) < 0.1 * len(rows))
         ):

@@ -1,5 +1,6 @@
 """Everything that a study's fits and simulations start from."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,37 +10,50 @@ from choicefit.kinds.bandit.study.checked import Study
 from choicefit.kinds.bandit.study.schema import Task
 from choicefit.kinds.bandit.trials.covariates import with_covariates
 from choicefit.kinds.bandit.trials.dataset import Dataset, read_dataset
+from choicefit.kinds.bandit.trials.estimated_world import with_estimated_world
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
 from choicefit.kinds.bandit.trials.payoffs import check_against_rewards, schedule_of, with_payoffs
 from choicefit.kinds.bandit.trials.questions import raise_unanswered, starts_outside_the_rewards
 from choicefit.kinds.bandit.trials.schedule import Schedule
 from choicefit.kinds.bandit.trials.suitability import check_models
-from choicefit.kinds.bandit.trials.trials import CUE, Trials
+from choicefit.kinds.bandit.trials.trials import CUE, FIRST, Trials
 from choicefit.reading.groups import by_id
 
 
 def study_dataset(study: Study) -> Dataset:
     file, payoffs = study.file, study.file.task.payoffs
-    schedule = schedule_of(file, payoffs) if payoffs else None
-    if file.data:
-        dataset = read_dataset(file.data, file.task, study.models.values())
-        starts = starts_outside_the_rewards(study.models, dataset.participants.values())
-        raise_unanswered([*dataset.questions, *starts], file.data)
-        if file.covariates:
-            dataset = with_covariates(dataset, file.covariates, file.data)
-    else:
-        dataset = _planned(file.task, schedule)
+    dataset = task_of(study)
     check_models(study, dataset)
-    if payoffs and schedule:
-        dataset = with_payoffs(dataset, schedule, file)
-        if payoffs.schedule:
-            dataset = replace(dataset, other_files=[*dataset.other_files, Path(schedule.origin)])
-        if file.data:
-            check_against_rewards(dataset, payoffs, file.task.reward_unit)
+    if not file.data:
+        return dataset
+    starts = starts_outside_the_rewards(study.models, dataset.participants.values())
+    raise_unanswered([*dataset.questions, *starts], file.data)
+    if payoffs:
+        check_against_rewards(dataset, payoffs, file.task.reward_unit)
+    elif file.task.estimate_payoffs:
+        dataset = with_estimated_world(dataset, file.task)
     return dataset
 
 
-def _planned(task: Task, schedule: Schedule | None) -> Dataset:
+def task_of(study: Study) -> Dataset:
+    """The trials and any stated payoffs, whatever was chosen and paid."""
+    file, payoffs, models = study.file, study.file.task.payoffs, study.models.values()
+    outcomes = dict.fromkeys(name for model in models for name in model.learner.outcomes)
+    schedule = schedule_of(file, payoffs, outcomes) if payoffs else None
+    if file.data:
+        dataset = read_dataset(file.data, file.task, models, file.grouping_columns)
+        if file.covariates:
+            dataset = with_covariates(dataset, file.covariates, file.data)
+    else:
+        dataset = _planned(file.task, schedule, outcomes)
+    if payoffs and schedule:
+        dataset = with_payoffs(dataset, schedule, payoffs)
+        if payoffs.schedule:
+            dataset = replace(dataset, other_files=[*dataset.other_files, Path(schedule.origin)])
+    return dataset
+
+
+def _planned(task: Task, schedule: Schedule | None, outcomes: Iterable[str]) -> Dataset:
     """A design of free choices, with placeholders for what was chosen and paid. Cues take turns."""
     people = (schedule and schedule.labels("participant")) or ["planned"]
     cues = list(by_id(dict.fromkeys(schedule.labels("cue")))) if schedule else []
@@ -48,12 +62,20 @@ def _planned(task: Task, schedule: Schedule | None) -> Dataset:
     step = (order % length if task.reset_between_blocks else order) + 1
     ones = np.ones_like(order)
     trials = Trials(len(task.arms), task.count_offset, step, ones, np.zeros(len(order)), ones)
-    if cues:
-        trials = replace(trials, cues=len(cues), columns={CUE: order % length % len(cues) + 1.0})
-    rows = np.zeros((len(people), len(order)), ROW)
+    columns = {f"outcome {name}": trials.reward for name in outcomes}
+    has_second = bool(schedule and schedule.states)
+    if cues := [cue for cue in cues if cue != FIRST or not has_second]:
+        columns[CUE] = order % length % len(cues) + 1.0
+    trials = replace(trials, cues=len(cues) or 1, columns=columns)
+    rows = np.ones((len(people), len(order)), ROW)
     rows["who"], rows["block"] = np.arange(len(people))[:, None], order // length
     rows["trial"], rows["order"], rows["place"] = order % length + 1, order, order
-    blocks = np.arange(1, task.blocks + 1).astype(str)
-    layout = Layout(rows.ravel(), np.array(people), blocks, np.empty((0, len(task.arms))))
+    layout = Layout(rows.ravel(), np.array(people), np.arange(1, task.blocks + 1).astype(str))
+    if has_second and cues:
+        trials, layout, cues = (
+            trials.with_second_choices(ones),
+            layout.with_second_choices(),
+            [FIRST, *cues],
+        )
     labels = {"cue": cues} if cues else {}
     return Dataset(dict.fromkeys(people, trials), {}, 0, [], [], layout, labels=labels)

@@ -9,7 +9,6 @@ from choicefit.arrays import Floats
 from choicefit.errors import DataError
 from choicefit.kinds.bandit.study.checked import Study
 from choicefit.kinds.bandit.study.learner_text import LearnerText
-from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.columns import name_of
 from choicefit.kinds.bandit.trials.dataset import Dataset
@@ -23,7 +22,7 @@ def check_models(study: Study, dataset: Dataset) -> None:
     forgone = np.concatenate([trials.forgone for trials in everyone])
     for name, model in study.models.items():
         faults = chain(
-            _lacking_columns(model, everyone[0], study.file),
+            _other_task(model, everyone[0]),
             _unmet_needs(model, rewards if study.file.data else None, forgone),
             _varying(model, everyone, dataset.labels),
         )
@@ -31,15 +30,15 @@ def check_models(study: Study, dataset: Dataset) -> None:
             raise DataError(f'model "{name}": {fault}')
 
 
-def _lacking_columns(model: SubModel, trials: Trials, study: StudyFile) -> Iterator[str]:
+def _other_task(model: SubModel, trials: Trials) -> Iterator[str]:
     for key in columns_seen(model):
         if key not in trials.columns:
             yield f"needs the column {name_of(key)}, which a study without data does not have."
-    if model.learner.outcomes and study.task.payoffs:
-        yield (
-            f"task.payoffs cannot draw its outcome {model.learner.outcomes[0]}, so it cannot be "
-            "simulated. Remove task.payoffs."
-        )
+    learner = model.learner
+    if learner.arms not in (None, trials.arms):
+        yield f"its learner is for {learner.arms} arms, and task.arms has {trials.arms}."
+    if learner.states and (trials.stages, trials.cues) != (2, learner.states + 1):
+        yield f"needs a second choice in one of {learner.states} states. See data.columns.second."
 
 
 def _unmet_needs(model: SubModel, rewards: Floats | None, forgone: Floats) -> Iterator[str]:

@@ -11,9 +11,14 @@ from choicefit.kinds.bandit.study.learner import Learner
 from choicefit.kinds.bandit.study.submodel import SubModel
 
 CUE, FORGONE = "label cue", "outcome forgone"
+FIRST = "first"
+"""The cue of a first choice, where there is a second."""
 _NO_AGENTS = {
-    **dict.fromkeys(("n_agents", "replay", "n_means", "reward_sd", "n_outcomes"), 0),
-    **dict.fromkeys(("agents", "means", "means_row", "outcomes"), ()),
+    **dict.fromkeys(
+        ("n_agents", "replay", "n_situations", "n_prizes", "n_outcomes", "reward_sd"), 0
+    ),
+    **dict.fromkeys(("agents", "situation", "first_prize", "last_prize"), ()),
+    **dict.fromkeys(("prize_chance", "prize_reward", "prize_state", "prize_outcome"), ()),
 }
 
 
@@ -37,6 +42,8 @@ class Trials:
     """Each under its role and its name: a "number", an "outcome", or a "label" counted from 1."""
     cues: int = 1
     """In the whole study."""
+    stages: int = 1
+    """With 2, each trial is two steps: cue 1 with a reward of 0, and then the state's cue."""
 
     @property
     def n_scored(self) -> int:
@@ -72,8 +79,33 @@ class Trials:
             columns={key: values[places] for key, values in self.columns.items()},
         )
 
+    def with_second_choices(self, choice: Ints) -> Self:
+        """From trials whose cue is the state, counted from 1."""
+        doubled = np.arange(len(choice)).repeat(2)
+        is_second = np.arange(len(doubled), dtype=np.int32) % 2
+        steps = self.at(doubled, 2 * self.step[doubled] - 1 + is_second)
+        columns = {
+            key: np.where(is_second, values, 0) if key.startswith("outcome ") else values
+            for key, values in steps.columns.items()
+        }
+        return replace(
+            steps,
+            choice=np.column_stack([self.choice, choice]).ravel(),
+            reward=np.where(is_second, steps.reward, 0),
+            columns=columns | {CUE: is_second * steps.columns[CUE] + 1},
+            cues=self.cues + 1,
+            stages=2,
+        )
+
+    def learners_values(self, model: SubModel) -> list[Floats]:
+        """A column that only an unused parameter needs is all ones."""
+        seen, unread = columns_seen(model), np.ones(len(self.step))
+        return [
+            self.columns[key] if key in seen else unread for key in learners_columns(model.learner)
+        ]
+
     def stan_data(self, model: SubModel) -> dict[str, object]:
-        own = [self.columns[key] for key in learners_columns(model.learner)]
+        own = self.learners_values(model)
         varying = list(dict.fromkeys(model.vary.values()))
         labels = np.array([self.columns[f"label {name}"] for name in varying], int)
         settings, setting = np.unique(
@@ -103,4 +135,9 @@ def learners_columns(learner: Learner) -> list[str]:
 
 def columns_seen(model: SubModel) -> list[str]:
     """Beside the cue and the forgone outcome, which every model sees."""
-    return [*learners_columns(model.learner), *(f"label {name}" for name in model.vary.values())]
+    needs = {name: each.needs for name, each in model.learner.by_name.items()}
+    idle = {
+        f"number {column}" for column in set(needs.values()) - set(map(needs.get, model.in_use))
+    }
+    own = [key for key in learners_columns(model.learner) if key not in idle]
+    return [*own, *(f"label {name}" for name in model.vary.values())]
