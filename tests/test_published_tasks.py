@@ -101,7 +101,7 @@ def test_the_built_in_range_model_on_bavard2021(outside):
             "alpha_forgone": np.nan_to_num(row["alpha_unchosen"]),
         }
         total = log_liks(model, [values], people[row["subject"]]).sum()
-        assert total == pytest.approx(row["loglik"], abs=1e-6)
+        assert -total == pytest.approx(row["neg_loglik"], abs=1e-6)
 
 
 def test_go_no_go(here, outside):

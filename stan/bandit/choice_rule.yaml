@@ -23,5 +23,5 @@ parameters:
     unit_power: 0
     neutral: 0
     prior: {dist: beta, a: 1, b: 9}
-    source: Aylward et al. 2018
+    source: Aylward et al. 2019
     optional: true

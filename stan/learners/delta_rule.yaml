@@ -61,7 +61,6 @@ parameters:
     unit_power: 0
     neutral: 1
     prior: {dist: log_normal, mu: 0, sigma: 0.7}
-    source: Tversky & Kahneman 1992
     optional: true
     needs: negative_reward
   - name: alpha_forgone

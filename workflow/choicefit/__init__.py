@@ -1,16 +1,28 @@
-"""Fit reinforcement-learning sub-models to each participant, and compare them."""
+"""Fit learning models to choices, and compare them. docs/python.md has this interface."""
 
+import importlib
 from os import PathLike
 from typing import TYPE_CHECKING
 
+from choicefit.errors import ChoicefitError, DataError, StudyError
+
 if TYPE_CHECKING:
+    from choicefit.notebook import fit, simulate
     from choicefit.results import Results
 
 __version__ = "0.4"
+__all__ = ["ChoicefitError", "DataError", "StudyError", "fit", "load", "simulate"]
 
 
 def load(folder: str | PathLike[str]) -> "Results":
-    """A finished study's tables, as data frames, and its draws. See docs/results.md."""
+    """A finished study's tables, as data frames, and its draws."""
     from choicefit.results import Results  # brings pandas, which most steps do without
 
     return Results.of_finished(folder)
+
+
+def __getattr__(name: str) -> object:
+    """Likewise imported only when they are used."""
+    if name not in ("fit", "simulate"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module("choicefit.notebook"), name)

@@ -1,8 +1,13 @@
 """Faults that the user can mend. They are shown as a message, never as a traceback."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
+
+CALLER_VARIABLE = "CHOICEFIT_ERROR_FILE"
+"""Where `choicefit.fit` looks for the fault that ended its run."""
 
 
 class ChoicefitError(Exception):
@@ -24,4 +29,6 @@ def plain_errors() -> Iterator[None]:
         yield
     except (ChoicefitError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
+        if path := os.environ.get(CALLER_VARIABLE):
+            Path(path).write_text(f"{type(error).__name__}\n{error}", encoding="utf-8")
         raise SystemExit(1) from None

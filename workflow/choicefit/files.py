@@ -18,6 +18,8 @@ STUDY_FILE = Path("study.yaml")
 """What `init` writes, and what an installed choicefit runs."""
 STUDY_VARIABLE = "CHOICEFIT_STUDY_FILE"
 """How our command line names the study file to the Snakefile."""
+OVERRIDES_VARIABLE = "CHOICEFIT_OVERRIDES"
+"""How `choicefit.fit` replaces some of its top-level keys, as JSON."""
 RESULTS = Path("results")
 """Under the working directory."""
 

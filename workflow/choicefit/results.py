@@ -1,5 +1,7 @@
 """A study's tables, read back from its folder. This is also the interface for notebooks."""
 
+import base64
+import html
 from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -52,6 +54,19 @@ class Results(Mapping[str, pd.DataFrame]):
     def __repr__(self) -> str:
         return f"Results in {self.folder}: {', '.join(self)}"
 
+    def _repr_html_(self) -> str:
+        """What a notebook shows: the summary and the figures."""
+        images = [
+            f'<img alt="{html.escape(path.stem)}" style="max-width: 100%" '
+            f'src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'
+            for path in sorted(self.folder.glob("figures/*.png"))
+        ]
+        return f"<pre>{html.escape(self.summary)}</pre>{''.join(images)}"
+
+    @property
+    def summary(self) -> str:
+        return (self.folder / "summary.txt").read_text("utf-8")
+
     def rows(self, name: str, **values: object) -> pd.DataFrame:
         """Those that have these values in these columns."""
         table = self[name]
@@ -85,7 +100,8 @@ class Results(Mapping[str, pd.DataFrame]):
     ) -> "xarray.DataTree":
         """One person's draws, as arviz takes them. By default under the winner.
 
-        `stage` is "posterior" or "tempered" for their own chains, or "pooled".
+        `stage` is "posterior" or "tempered" for their own chains, or "pooled". Several peaks are
+        merged by their mass, unless `peak` names one.
         """
         wanted: dict[str, object] = {"participant": str(participant), "stage": stage}
         return self._draws(wanted | ({"peak": peak} if peak else {}), model, condition)
@@ -102,7 +118,7 @@ class Results(Mapping[str, pd.DataFrame]):
     def _draws(
         self, wanted: dict[str, object], model: str | None, condition: str | None
     ) -> "xarray.DataTree":
-        import xarray  # slow to import
+        from choicefit.kept_draws import by_trial, merged  # xarray is slow to import
 
         if "draws" not in self:
             raise ChoicefitError("no draws were kept. Set fitting.keep_draws: true and run again.")
@@ -110,17 +126,22 @@ class Results(Mapping[str, pd.DataFrame]):
         if condition and "condition" in self["draws"]:
             wanted["condition"] = condition
         rows = self.rows("draws", **wanted)
-        if len(rows) != 1:
-            found = rows.drop(columns="file").to_string(index=False)
-            advice = (
-                f"Choose one by condition or peak:\n{found}"
-                if len(rows)
-                else "See draws.csv for the stages."
+        if rows.empty:
+            raise ChoicefitError(
+                f"no draws match {wanted}. See draws.csv for those that there are."
             )
-            raise ChoicefitError(f"{len(rows)} sets of chains match {wanted}. {advice}")
-        within_results = Path(rows["file"].iloc[0]).relative_to(RESULTS)
-        # The folder may have been archived deeper within results/, or be a link to elsewhere.
+        if not rows["peak"].is_unique:
+            raise ChoicefitError(f"choose a condition: {', '.join(rows['condition'].unique())}.")
+        draws = merged(list(map(self._in_store, rows["file"])), list(rows["mass"]))
+        if "log_likelihood" in draws.children:
+            trials = self.rows("draws_trials", **rows.iloc[0].filter(["participant", "condition"]))
+            draws["log_likelihood"] = by_trial(draws["log_likelihood"].to_dataset(), trials)
+        return draws
+
+    def _in_store(self, file: str) -> Path:
+        """The folder may have been archived deeper within results/, or be a link to elsewhere."""
+        within_results = Path(file).relative_to(RESULTS)
         for parent in (*self.folder.absolute().parents, *self.folder.resolve().parents):
             if (parent / within_results).is_file():
-                return xarray.load_datatree(parent / within_results)
-        raise ChoicefitError(f"{RESULTS / within_results} has gone. Run the study again.")
+                return parent / within_results
+        raise ChoicefitError(f"{file} has gone. Run the study again.")

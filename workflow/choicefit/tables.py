@@ -1,5 +1,6 @@
 """Save a table so that a spreadsheet takes its text for text, and read it back as it was."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -25,13 +26,17 @@ _LABELS = (
 """Columns whose text can look like numbers."""
 
 
-def write_table(path: Path, table: pd.DataFrame) -> None:
-    safe = table.infer_objects()
+def as_inert(table: pd.DataFrame) -> pd.DataFrame:
+    """An apostrophe is marked too, so that taking one off always gives the original."""
+    safe, runs = table.infer_objects(), r"^([=+\-@'\t\r])"
     for column in safe:
         if isinstance(safe[column].dtype, pd.StringDtype):
-            # An apostrophe is marked too, so that taking one off always gives the original.
-            safe[column] = safe[column].str.replace(r"^([=+\-@'\t\r])", r"'\1", regex=True)
-    write_whole(path, safe.to_csv(index=False, float_format="%.10g").encode())
+            safe[column] = safe[column].str.replace(runs, r"'\1", regex=True)
+    return safe.rename(columns=lambda name: re.sub(runs, r"'\1", str(name)))
+
+
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    write_whole(path, as_inert(table).to_csv(index=False, float_format="%.10g").encode())
 
 
 def read_table(path: Path) -> pd.DataFrame:

@@ -14,6 +14,11 @@ def listed(names: Sequence[str], most: int = 6) -> str:
     return ", ".join(names[:most]) + more
 
 
+def named_people(ids: Sequence[str]) -> str:
+    """An id that is a number would otherwise read as a count."""
+    return f"participant{'' if len(ids) == 1 else 's'} {listed(ids)}"
+
+
 def suggestion(word: str, options: Iterable[str]) -> str:
     options = list(options)
     if close := difflib.get_close_matches(word.casefold(), options, n=1, cutoff=0.72):

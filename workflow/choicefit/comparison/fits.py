@@ -1,5 +1,8 @@
 """The table of fits: one row for each participant and model."""
 
+from collections.abc import Mapping
+
+import numpy as np
 import pandas as pd
 
 from choicefit.fitting.records import TemperedFit
@@ -9,13 +12,16 @@ FAR_FROM_EVIDENCE = 15  # nats
 
 _NUMBERS = (
     *("wbic", "wbic_mcse", "wbic_mcmc", "wbic_mcmc_mcse"),
-    *("neg_log_evidence", "neg_log_evidence_mcse", "map_log_posterior"),
+    *("neg_log_evidence", "neg_log_evidence_mcse", "map_log_posterior", "max_log_lik"),
 )
 _CHECKS = ("rhat_max", "ess_min", "pareto_k")
 
 
 def fits_table(
-    fits: dict[tuple[str, str], TemperedFit], n_trials: dict[str, int], effort: Effort
+    fits: dict[tuple[str, str], TemperedFit],
+    n_trials: dict[str, int],
+    effort: Effort,
+    n_free: Mapping[str, int] | None = None,
 ) -> pd.DataFrame:
     table = pd.DataFrame(
         {
@@ -33,6 +39,10 @@ def fits_table(
     )
     table = table.astype(dict.fromkeys(_NUMBERS + _CHECKS, float))
     table = table.astype({"divergences": "Int64", "n_peaks": "Int64"})
+    if n_free is not None:
+        size, at = table["model"].map(n_free), table.columns.get_loc("max_log_lik") + 1
+        table.insert(at, "bic", size * np.log(table["n_trials"]) - 2 * table["max_log_lik"])
+        table.insert(at, "aic", 2 * size - 2 * table["max_log_lik"])
     gap = (table["wbic"] - table["neg_log_evidence"]).abs()
     table.insert(len(table.columns) - 1, "wbic_far_from_evidence", gap > FAR_FROM_EVIDENCE)
     return table

@@ -3,6 +3,7 @@
 Every cluster job parses the Snakefile again. It reads no study, and so imports little.
 """
 
+import json
 import logging
 import math
 import os
@@ -18,7 +19,13 @@ from typing import TYPE_CHECKING, Any
 import psutil
 
 from choicefit.errors import ChoicefitError, plain_errors
-from choicefit.files import IS_INSTALLED, PROJECT, STUDY_VARIABLE, only_study_file
+from choicefit.files import (
+    IS_INSTALLED,
+    OVERRIDES_VARIABLE,
+    PROJECT,
+    STUDY_VARIABLE,
+    only_study_file,
+)
 from choicefit.jobs.job import Job, Machine
 from choicefit.jobs.kind import kinds
 from choicefit.jobs.work import WORK, Work
@@ -115,7 +122,9 @@ class Host:
 
         settings, from_cli = self._workflow.config_settings, os.environ.get(STUDY_VARIABLE)
         path = only_study_file(settings.configfiles or ([Path(from_cli)] if from_cli else []))
-        study = open_study(path, settings.config)
+        study = open_study(
+            path, {**settings.config, **json.loads(os.environ.get(OVERRIDES_VARIABLE, "{}"))}
+        )
         for source in filter(needs_download, study.planner.file.sources):
             if self._workflow.output_settings.dryrun:
                 show(f"A run would download {source.path[0]}, and then plan its jobs.")

@@ -1,11 +1,14 @@
 """One line of progress for the whole run, with the time left."""
 
+import os
 import sys
 import threading
 import time
 from pathlib import Path
 
 from tqdm import tqdm
+
+from choicefit.errors import CALLER_VARIABLE
 
 _FORMAT = (
     "Fitting {percentage:3.0f}% |{bar:20}| {n}/{total} fits, {elapsed} so far, {remaining} left"
@@ -19,7 +22,7 @@ def show_progress(counter: Path, total: int) -> None:
 
 
 def _follow(counter: Path, total: int) -> None:
-    on_terminal = sys.stderr.isatty()
+    on_terminal = sys.stderr.isatty() or CALLER_VARIABLE in os.environ
     while not counter.exists():  # compiling is not part of the pace
         time.sleep(0.1)
     started = shown = time.monotonic()

@@ -73,7 +73,7 @@ class Hierarchy:
         coefficients = Groups(self, rows).coefficients
         typical = zip(self.priors.values(), coefficients[:, 0].T, strict=True)
         log_sds = rows[:, self.log_sds] - np.log(self._sd_widths / 2)
-        # Lewandowski, Kurowicka & Joe (2009): each partial correlation has a beta of its own.
+        # Under LKJ, each partial correlation has a beta of its own.
         shapes = _LKJ + (len(self.parameters) - 2 - self.partials[1]) / 2
         return np.asarray(
             sum(unbounded_log_density(*each) for each in typical)

@@ -4,7 +4,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import count
 from pathlib import Path
@@ -89,10 +89,14 @@ class Cells:
 
 
 def read_cells(
-    files: list[Path], data: Data, problems: Problems, further: Mapping[str, str] | None = None
+    files: list[Path],
+    data: Data,
+    problems: Problems,
+    further: Mapping[str, str] | None = None,
+    every_cell: bool = False,
 ) -> Cells:
     """Raises if any file is unreadable; faults of single rows go into `problems`."""
-    reader, unreadable = _Reader(data, further or {}, problems), False
+    reader, unreadable = _Reader(data, further or {}, problems, every_cell), False
     for path in files:
         try:
             reader.read(path)
@@ -107,9 +111,14 @@ def read_cells(
 
 
 class _Reader:
-    def __init__(self, data: Data, further: Mapping[str, str], problems: Problems) -> None:
+    def __init__(
+        self, data: Data, further: Mapping[str, str], problems: Problems, every_cell: bool
+    ) -> None:
         self._data, self._problems, self._cells = data, problems, Cells()
-        self._wanted, self._headers = Wanted.by(data, further), named_headers(data, further)
+        self._wanted, self._headers = (
+            replace(Wanted.by(data, further), every_cell=every_cell),
+            named_headers(data, further),
+        )
         self._exclusions = Exclusions(data)
         self._trials_of = Counter[str]()
         self._id = cache(plain_text)
@@ -143,6 +152,7 @@ class _Reader:
         cells.places.append(
             f'{path}, sheet "{table.sheet}"' if "{id}" in (self._data.sheet or "") else str(path)
         )
+        sampled = np.inf if self._wanted.every_cell else min(SAMPLED_ROWS, _SAMPLED_CELLS / width)
         for line, row in full_rows(table, self._wanted, path, self._problems):
             row += named.values()
             derivation.extend(row)
@@ -154,7 +164,7 @@ class _Reader:
             self._count(who, path, line)
             for at, column in stored:
                 column.append(row[at])
-            if len(cells.sample) == len(cells.lines) < min(SAMPLED_ROWS, _SAMPLED_CELLS / width):
+            if len(cells.sample) == len(cells.lines) < sampled:
                 cells.sample.append((table.header, row))
             cells.file_of_row.append(len(cells.places) - 1)
             cells.lines.append(line)

@@ -141,7 +141,11 @@ def _parquet_table(path: Path, wanted: Wanted) -> Table:
         return column.to_pylist()
 
     def values() -> Iterator[Sequence[object]]:
-        used = set(range(len(names)) if wanted.unstacking(names) else table.positions.values())
+        used = set(
+            range(len(names))
+            if wanted.every_cell or wanted.unstacking(names)
+            else table.positions.values()
+        )
         with _named(path):
             for number, batch in enumerate(file.iter_batches(SAMPLED_ROWS)):
                 columns = [

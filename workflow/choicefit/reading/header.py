@@ -57,6 +57,8 @@ class Wanted:
     can_be_named: bool = True
     """Whether the study file can give other headers for them."""
     has_header: bool = True
+    every_cell: bool = False
+    """Whether the other columns are wanted too, and not only a sample of them."""
 
     @classmethod
     def by(cls, data: Data, further: Mapping[str, str]) -> "Wanted":

@@ -1,13 +1,63 @@
-"""What the methods of more than one kind of study cite."""
+"""What a report cites: see references.yaml."""
 
-WBIC_REFERENCE = (
-    "Watanabe S (2013). A widely applicable Bayesian information criterion. Journal of "
-    "Machine Learning Research 14, 867-897."
-)
-PAPER_REFERENCE = (
-    "Suganuma H, Naito A, Katahira K, Kameda T (2025). When to stop social learning from a "
-    "predecessor in an information-foraging task. Evolutionary Human Sciences."
-)
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from choicefit.study.yaml_file import read_keys
+
+
+@dataclass(frozen=True)
+class Reference:
+    key: str
+    author: str
+    title: str
+    journal: str
+    volume: str = ""
+    pages: str = ""
+
+    def __str__(self) -> str:
+        where = ", ".join(filter(None, [f"{self.journal} {self.volume}".strip(), self.pages]))
+        return (
+            f"{self.author} ({self.key[-4:]}). "
+            f"{self.title.removesuffix('?')}{'?' if self.title[-1] == '?' else '.'} {where}."
+        )
+
+    @property
+    def bibtex(self) -> str:
+        people = [each.rpartition(" ") for each in self.author.split(", ")]
+        fields = {
+            "author": " and ".join(
+                f"{name}, {'. '.join(initials)}." for name, _, initials in people
+            ),
+            "title": f"{{{self.title}}}",
+            "journal": self.journal,
+            "year": self.key[-4:],
+            "volume": self.volume,
+            "pages": self.pages.replace("-", "--"),
+        }
+        label = (
+            re.sub("[^a-z]", "", unicodedata.normalize("NFD", people[0][0].lower())) + self.key[-4:]
+        )
+        lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
+        return f"@article{{{label},\n{lines}}}\n"
+
+
+@cache
+def references() -> dict[str, Reference]:
+    entries = read_keys(Path(__file__).with_name("references.yaml"))
+    return {key: Reference(key, **fields) for key, fields in entries.items()}
+
+
+def cited_in(text: str) -> list[Reference]:
+    plain = text.replace("(", "")
+    return [each for key, each in references().items() if key in plain]
+
+
+PAPER_REFERENCE = str(references()["Suganuma et al. 2025"])
+WBIC_REFERENCE = str(references()["Watanabe 2013"])
 
 
 def software(versions: dict[str, str], seed: int) -> str:

@@ -1,6 +1,7 @@
 """A report as a list of sections, and the files that it becomes."""
 
 import base64
+import html
 import io
 import re
 from collections.abc import Collection
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from choicefit.files import write_whole
+from choicefit.report.credits import references
 from choicefit.report.grid import Grid
 from choicefit.report.style import rendered
 from choicefit.report.text import aligned, bullets, wrapped
@@ -22,7 +24,7 @@ _MOST_ROWS = 300
 @dataclass(frozen=True)
 class Table:
     name: str
-    """Of the file that holds it in full."""
+    """Of the file that holds it in full, if any does."""
     grid: Grid
     caption: str = ""
     is_typeset: bool = False
@@ -44,7 +46,14 @@ class Chart:
     """Even in a study of real data."""
 
 
-Block = str | list[str] | Table | Chart
+@dataclass(frozen=True)
+class Lines:
+    """Equations or code, as they are written."""
+
+    lines: list[str]
+
+
+Block = str | list[str] | Table | Chart | Lines
 """A list is one of warnings or remarks."""
 
 
@@ -77,6 +86,8 @@ def write_report(report: Report, folder: Path) -> None:
     )
     page = template.render(report=report, pictures=pictures, most_rows=_MOST_ROWS)
     write_whole(folder / "report.html", page.encode())
+    if cited := [each for each in references().values() if str(each) in html.unescape(page)]:
+        write_whole(folder / "references.bib", "\n".join(each.bibtex for each in cited).encode())
 
 
 def _embedded(png: bytes) -> str:
@@ -92,7 +103,7 @@ def as_text(report: Report, titles: Collection[str]) -> list[str]:
     for block in (block for title in titles for block in report.sections[title]):
         if isinstance(block, Table):
             parts.append(aligned(block.grid))
-        elif not isinstance(block, Chart):
+        elif isinstance(block, str | list):
             parts.append(wrapped(block) if isinstance(block, str) else bullets(block))
     return parts
 

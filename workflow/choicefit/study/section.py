@@ -27,13 +27,13 @@ class Section(BaseModel):
     )
 
 
-def _as_list(value: object) -> object:
+def as_list(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1), AfterValidator(plain_text)
 ]
-OneOrMore = Annotated[list[Text], BeforeValidator(_as_list)]
-Texts = Annotated[list[str], BeforeValidator(_as_list), Field(min_length=1)]
+OneOrMore = Annotated[list[Text], BeforeValidator(as_list)]
+Texts = Annotated[list[str], BeforeValidator(as_list), Field(min_length=1)]
 """Exactly as typed."""

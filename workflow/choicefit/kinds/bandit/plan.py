@@ -6,6 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
+import numpy as np
+
 from choicefit.files import checksum, digest
 from choicefit.fitting.density import model_data
 from choicefit.fitting.records import Fit, PosteriorFit, Record, TemperedFit
@@ -75,13 +77,15 @@ class Plan(Record):
     """Of the cue, and of each column by which a parameter varies, in the order of their numbers."""
     covariates: list[Covariate] = []  # noqa: RUF012
     stages: int = 1
+    trial_counts: dict[str, int] = {}  # noqa: RUF012
+    """Of those that were missed, forced, or gave no feedback."""
     about_world: str = ""
     """Without stated payoffs: how they were estimated, or why they were not."""
 
     @classmethod
     def of(cls, study: Study, dataset: Dataset) -> Self:
         file = study.file
-        people, start = {}, 0
+        people, start, everyone = {}, 0, list(dataset.participants.values())
         for who, trials in dataset.participants.items():
             people[who] = Person.of(trials, start)
             start += len(trials.step)
@@ -99,7 +103,12 @@ class Plan(Record):
             identities=dataset.identities,
             labels=dataset.labels,
             covariates=dataset.covariates,
-            stages=next(iter(dataset.participants.values())).stages,
+            stages=everyone[0].stages,
+            trial_counts={
+                "missed": dataset.missed_trials,
+                "forced": sum(len(own.step) - own.n_scored for own in everyone),
+                "no feedback": sum(int(np.isnan(own.reward).sum()) for own in everyone),
+            },
             about_world=dataset.about_world,
         )
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from choicefit.errors import StudyError
 from choicefit.jobs.compiling import compile_jobs
@@ -17,8 +17,12 @@ from choicefit.kinds.bandit.report.overview import overview, time_for, what_was_
 from choicefit.kinds.bandit.study.checked import Study, checked_study
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.own_columns import own_columns
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.kinds.bandit.workload import BatchKind, Workload
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _ON_REQUEST: tuple[BatchKind, ...] = ("sensitivity", "recovery", "power")
 _NEED_PAYOFFS = ("demonstrator", "predictive_checks", "recovery", "power")
@@ -39,13 +43,26 @@ class BanditPlanner(Planner):
         for model in self._by_own_learner.values():
             check_learner(model)
         dataset = study_dataset(self.study)
-        return Workload(Plan.of(self.study, dataset), dataset)
+        plan, regressors = Plan.of(self.study, dataset), self.file.regressors
+        if regressors and set(regressors.at) != {"map"} and not plan.design:
+            raise StudyError(f"regressors.at: can only be map here, as {self.file.pooling_needs}.")
+        return Workload(plan, dataset)
+
+    @cached_property
+    def _own_columns(self) -> "pd.DataFrame | None":
+        data, regressors = self.file.data, self.file.regressors
+        return own_columns(data, regressors.events) if data and regressors else None
 
     def overview(self, machine: Machine) -> str:
+        self.record()
         return overview(self.workload, machine.workers)
 
     def record(self) -> bytes:
-        return self.workload.plan.as_json()
+        record, _ = (
+            self.workload.plan.as_json(),
+            self._own_columns,
+        )  # which checks the events' columns
+        return record
 
     def parts(self, targets: Collection[str]) -> set[str]:
         for target in _NEED_PAYOFFS:
@@ -101,6 +118,8 @@ class BanditPlanner(Planner):
         if "all" in parts:
             compared = step("comparing:compare_models", fits("pooled", fits("tempered", ready)))
             estimated = step("estimating:estimate_parameters", fits("posterior", compared))
+            if self.file.regressors:
+                step("regressors:write_regressors", compared)
             if self.file.task.payoffs:
                 step("playing:play_demonstrator", estimated)
             if self.workload.dataset.world:
@@ -127,6 +146,8 @@ class BanditPlanner(Planner):
     def write_inputs(self, work: Work, parts: Collection[str]) -> None:
         plan = self.workload.plan
         save_dataset(self.workload.dataset, work)
+        if self._own_columns is not None:
+            self._own_columns.to_parquet(work.input("own_columns.parquet"))
         for model in plan.models if self.file.data else ():
             people, need = plan.participants, plan.need(model)
             work.note_stored([plan.key("peaks", who, model) for who in people], "cache")

@@ -38,6 +38,8 @@ _SECTIONS: dict[str, type[Section]] = {
     "`recovery`": simulating.Recovery,
     "`recovery.power`": simulating.Power,
     "`pictures.<title>`": simulating.Picture,
+    "`regressors`": schema.Regressors,
+    "`regressors.events`": schema.Events,
 }
 
 

@@ -100,7 +100,7 @@ def exploration_tables(pairs: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def rank_sum(first: pd.Series, second: pd.Series) -> tuple[float, float]:
-    """W and p as R's wilcox.test gives them: exact under 50 a group without ties."""
+    """W and p, which is exact under 50 a group without ties."""
     if first.empty or second.empty:
         return np.nan, np.nan
     is_exact = max(len(first), len(second)) < 50 and pd.concat([first, second]).is_unique

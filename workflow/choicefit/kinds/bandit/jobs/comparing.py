@@ -10,6 +10,7 @@ from choicefit.kinds.bandit.inputs import Inputs
 from choicefit.kinds.bandit.jobs.kept_draws import save_draws_table
 from choicefit.kinds.bandit.jobs.stored import pooled_fits, save_tables, stored_fits
 from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.report import findings
 from choicefit.kinds.bandit.report.summary import summary
 from choicefit.kinds.bandit.tables import conditions
 from choicefit.kinds.bandit.tables.comparison import Comparison, compare
@@ -59,10 +60,17 @@ def take_first_look(work: Work) -> None:
     _save_comparison(inputs, has_chains=False)
     if inputs.plan.study.fitting.keep_draws:
         save_draws_table(inputs, {})
-    results = Results(work.results)
+    results = with_every_caveat(work)
     write_whole(work.summary, summary(inputs.plan.study, results).encode())
     if (results["pooled_scores"]["status"] == "failed").all():
         write_whole(work.failure, b"every pooled fit failed. pooled_group.csv says why.")
+
+
+def with_every_caveat(work: Work) -> Results:
+    """Once all the other tables are written."""
+    caveats = findings.doubts(Results(work.results))
+    write_table(work.results / "caveats.csv", pd.DataFrame({"caveat": caveats}, dtype="str"))
+    return Results(work.results)
 
 
 def compare_priors(work: Work) -> None:
@@ -83,6 +91,11 @@ def _compared(plan: Plan, has_chains: bool) -> tuple[Comparison, dict[str, pd.Da
     tables = dict(pooled.tables)
     if has_chains:
         stored = stored_fits(plan, "tempered", TemperedFit, list(plan.models))
-        tables["fits"] = fits_table(stored, people["n_trials"].to_dict(), plan.study.fitting)
+        tables["fits"] = fits_table(
+            stored,
+            people["n_trials"].to_dict(),
+            plan.study.fitting,
+            {name: len(model.free) for name, model in plan.models.items()},
+        )
     comparison = compare(plan.study, plan.models, people, plan.excluded, tables.get("fits"), pooled)
     return comparison, tables | comparison.tables

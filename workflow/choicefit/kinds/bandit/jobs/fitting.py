@@ -6,6 +6,7 @@ The numerics are slow to import, so a batch whose fits are all stored never does
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from choicefit.fitting.store import STORE
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.plan import KINDS, Person, Plan, Pool, Stage
 from choicefit.kinds.bandit.programs import located, program_of
+from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.pooling.records import PooledFit
 from choicefit.stan.run import StanError
@@ -22,12 +24,36 @@ from choicefit.versions import check_unchanged
 
 if TYPE_CHECKING:
     from choicefit.fitting.chains import Chains
+    from choicefit.fitting.draws import Arrays
     from choicefit.fitting.peaks import Landscape
     from choicefit.pooling.fit import Draws
 
 
 class FitError(Exception):
     """Numerical trouble with one fit, which must not stop the others."""
+
+
+def _by_choice(model: SubModel, trials: Trials, draws: "Arrays") -> "Arrays":
+    from choicefit.kinds.bandit.play import log_liks
+
+    agents = [
+        dict(zip(draws, each, strict=True))
+        for each in zip(*(own.ravel() for own in draws.values()), strict=True)
+    ]
+    shape = next(iter(draws.values())).shape
+    return {"choice": log_liks(model, agents, trials).reshape(*shape, -1).astype("float32")}
+
+
+def _pooled_files(model: SubModel, draws: "list[Draws]", people: list[Trials]) -> Iterator[bytes]:
+    """The group's, and then each person's. A failed fit has none."""
+    from choicefit.fitting.draws import as_netcdf
+
+    for own, trials in zip(draws, [None, *people], strict=False):
+        chain = {name: each[None] for name, each in own.items()}
+        yield as_netcdf(
+            posterior=chain,
+            **({"log_likelihood": _by_choice(model, trials, chain)} if trials else {}),
+        )
 
 
 @dataclass(frozen=True)
@@ -61,7 +87,10 @@ class Fitter:
         if self.plan.keeps_draws(name):
             from choicefit.fitting.draws import chains_as_netcdf
 
-            files = [chains_as_netcdf(chains, self.plan.models[name]) for chains in peaks]
+            model = self.plan.models[name]
+            files = [
+                chains_as_netcdf(each, model, partial(_by_choice, model, trials)) for each in peaks
+            ]
         # A fit that an error ended has no peaks. It is tried again, as the machine may be at fault.
         STORE.write(key, fit, files, is_final=bool(fit.checks.peak_masses))
         print(f"{stage} fit of {who!r} under {name!r}: {fit.checks.status}. {fit.checks.reason}")
@@ -77,9 +106,9 @@ class Fitter:
             fit, draws, is_final = PooledFit.failure(str(error), len(people)), [], False
         files = None
         if self.plan.keeps_draws(name):
-            from choicefit.fitting.draws import as_netcdf
-
-            files = (as_netcdf(posterior={n: v[None] for n, v in own.items()}) for own in draws)
+            files = _pooled_files(
+                self.plan.models[name], draws, [people[who] for who in pool.design.keys]
+            )
         STORE.write(key, fit, files, is_final=is_final)
         print(f"pooled fit of {name!r}: {fit.group.status}. {fit.group.reason}")
 

@@ -7,8 +7,9 @@ import pandas as pd
 from choicefit.fitting.records import Fit
 from choicefit.fitting.store import STORE
 from choicefit.kinds.bandit.inputs import Inputs
-from choicefit.kinds.bandit.jobs.stored import pooled_fits
+from choicefit.kinds.bandit.jobs.stored import pooled_fits, save_tables
 from choicefit.kinds.bandit.plan import Stage
+from choicefit.kinds.bandit.simulation.trial_values import rows_table
 from choicefit.tables import write_table
 
 
@@ -39,3 +40,13 @@ def save_draws_table(
         inputs.work.results / "draws.csv",
         table if plan.identities else table.drop(columns="condition"),
     )
+    save_tables(inputs, {"draws_trials": _observations(inputs)})
+
+
+def _observations(inputs: Inputs) -> pd.DataFrame:
+    """Each scored choice's place in the stored log-likelihoods, which may reorder blocks."""
+    table = rows_table(inputs.layout).assign(observation=-1)
+    for who in inputs.plan.participants:
+        scored = inputs.layout.played(who)[inputs.trials(who).scored == 1]
+        table.loc[scored, "observation"] = range(len(scored))
+    return table[table["observation"] >= 0]

@@ -2,6 +2,7 @@
 
 from choicefit.files import write_whole
 from choicefit.jobs.work import Work
+from choicefit.kinds.bandit.jobs.comparing import with_every_caveat
 from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.report.sections import bandit_report
 from choicefit.kinds.bandit.report.summary import summary
@@ -10,7 +11,8 @@ from choicefit.results import Results
 
 
 def write_report(work: Work) -> None:
-    plan, results = Plan.read(work.record), Results(work.results)
+    plan = Plan.read(work.record)
+    results = with_every_caveat(work) if plan.study.data else Results(work.results)
     document.write_report(bandit_report(plan, results), work.results)
     write_whole(work.summary, summary(plan.study, results).encode())
     name = "fits" if plan.study.data else "recovery_fits"

@@ -6,13 +6,15 @@ from choicefit.comparison.fits import FAR_FROM_EVIDENCE
 from choicefit.kinds.bandit.report.grids import who
 from choicefit.kinds.bandit.simulation.behaviour import MEASURES
 from choicefit.kinds.bandit.study.schema import StudyFile
-from choicefit.kinds.bandit.tables.caveats import favourites, favours
+from choicefit.kinds.bandit.tables.caveats import TOO_CLOSE, favourites, favours
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.pooling.records import GROUP_FAILED, LOW_RELIABILITY
 from choicefit.results import Results
-from choicefit.words import counted, listed
+from choicefit.words import counted, listed, named_people
 
 _MANY = 0.2  # of people outside their own 95% interval
+_LARGE_IN_SDS = 0.3  # between people
+_LARGE_SHARE = 0.1
 _TROUBLES_SHOWN = 12
 
 
@@ -60,18 +62,24 @@ def answer(results: Results) -> str:
     if against := contradiction(results):
         return f"{against} {text}"
     if pd.notna(best["pxp"]):
-        nats = criterion.simpler_wins_within
-        it = f"With the simpler model winning within {nats:g} nats, it" if nats else "It"
-        text += (
-            f" {it} wins in {best['win_share']:.0%} of resamples of the people. The "
-            f"probability that it is the commonest model among them is {best['pxp']:.2f}."
-        )
+        if shows_wins(results):
+            nats = criterion.simpler_wins_within
+            it = f"With the simpler model winning within {nats:g} nats, it" if nats else "It"
+            text += f" {it} wins in {best['win_share']:.0%} of resamples of the people."
+        text += f" The probability that it is the commonest model among them is {best['pxp']:.2f}."
     return text
 
 
-def doubts(results: Results) -> list[str]:
+def shows_wins(results: Results) -> bool:
+    """Among models that cannot be told apart, the simplest wins every resample by the rule
+    alone."""
+    is_close = any(TOO_CLOSE in caveat for caveat in results["caveats"]["caveat"])
+    return not (is_close or contradiction(results))
+
+
+def headline(results: Results) -> list[str]:
     """What undermines the answer, and always which model WBIC favours."""
-    people, found = results["participants"], list(results["caveats"]["caveat"])
+    found = list(results["caveats"]["caveat"])
     winners = favourites(results["model_comparison"])
     if (
         len(results["model_comparison"]) > 1
@@ -79,10 +87,18 @@ def doubts(results: Results) -> list[str]:
         and len(set(winners.values())) == 1
     ):
         found.insert(0, f"The criteria agree: {favours(winners)}.")
+    return found
+
+
+def doubts(results: Results) -> list[str]:
+    """All of caveats.csv: the comparison's own, and those from every later table."""
+    people, found = results["participants"], list(results["caveats"]["caveat"])
+    if results.has("pooled_scores") and pooling(results)[1]:
+        found.append("Some pooled fits are marginal or failed. See pooled_scores.csv.")
     if len(guessers := people[~people["better_than_chance"].astype(bool)]):
         found.append(
             f"No model beats chance for {guessers['participant'].nunique():,} of the people: "
-            f"{listed(list(who(guessers)))}."
+            f"{named_people(list(who(guessers)))}."
         )
     seen = results.rows("reliability", model=results.winner)
     if faint := list(seen["parameter"][seen["reliability"] < LOW_RELIABILITY]):
@@ -93,16 +109,18 @@ def doubts(results: Results) -> list[str]:
     if "condition" in people and results["pooled_scores"].empty:
         found.append("The conditions' parameters are not compared, as that needs a pooled fit.")
     if results.has("excluded"):
-        found.append(f"Left out: {listed(list(who(results['excluded'])))}. See excluded.csv.")
+        found.append(f"Left out: {named_people(list(who(results['excluded'])))}. See excluded.csv.")
     return [*found, *_doubts_from_chains(results)] if "fits" in results else found
 
 
 def _doubts_from_chains(results: Results) -> list[str]:
     fits, found = results["fits"], []
+    if len(troubles(results)):
+        found.append(f"{convergence(results)} See fits.csv and posterior_checks.csv.")
     if len(far := fits[fits["wbic_far_from_evidence"]]):
         found.append(
             f"WBIC is over {FAR_FROM_EVIDENCE} away from minus the log evidence in "
-            f"{counted(len(far), 'fit')}, of {listed(list(who(far).unique()))}."
+            f"{counted(len(far), 'fit')}, of {named_people(list(who(far).unique()))}."
         )
     estimates = results["estimates"]
     decided = estimates[
@@ -116,14 +134,34 @@ def _doubts_from_chains(results: Results) -> list[str]:
         found.append(
             f"Under {results.winner}, the prior mostly decides the estimate of {listed(counts)}."
         )
-    if results.has("predictive_checks"):
-        checks = results["predictive_checks"]
-        for row in checks[checks["n_outside"] > 1 + _MANY * checks["n_participants"]].itertuples():
-            found.append(
-                f"{results.winner} is the best of these models, but it mispredicts "
-                f"{MEASURES[row.measure]} in {row.n_outside:,} of its {row.n_participants:,} fits."
-            )
+    if results.has("predictive_checks") and (missed := _mispredicted(results)):
+        found.append(
+            f"{results.winner} is the best of these models, but it mispredicts "
+            f"{'; '.join(missed)}.{_about_world(results)}"
+        )
     return found
+
+
+def _mispredicted(results: Results) -> list[str]:
+    """With many people any miss is outside its interval, so its size must matter too."""
+    missed, checks = [], results["predictive_checks"]
+    spread = results["predictive_people"].groupby("measure")["observed"].std()
+    for row in checks.itertuples():
+        if row.outside and abs(row.observed - row.predicted) > _LARGE_IN_SDS * spread[row.measure]:
+            missed.append(f"{MEASURES[row.measure]} ({row.predicted:.3g} for {row.observed:.3g})")
+        elif row.n_outside > 1 + _MANY * row.n_participants:
+            missed.append(
+                f"{MEASURES[row.measure]} in {row.n_outside:,} of its {row.n_participants:,} fits"
+            )
+    if results.has("predictive_pictures"):
+        for title, cells in results["predictive_pictures"].groupby("picture", sort=False):
+            gaps, size = (
+                (cells["observed"] - cells["predicted"]).abs(),
+                cells["observed"].abs().max(),
+            )
+            if (cells["outside"] & (gaps > _LARGE_SHARE * size)).mean() > _LARGE_SHARE:
+                missed.append(f'the picture "{title}", by up to {gaps.max():.2g}')
+    return missed
 
 
 def group_caption(results: Results) -> str:
@@ -156,7 +194,7 @@ def pooling(results: Results) -> tuple[str, list[str]]:
     """How the pooled fits fared, and each group or person whose weights were not ok."""
     groups = results["pooled_group"].drop_duplicates("model")
     groups = groups.assign(who="the group").query("status != 'ok'")
-    people = results["pooled_scores"].assign(who=who)
+    people = results["pooled_scores"].assign(who=lambda rows: "participant " + who(rows))
     people = people[(people["status"] != "ok") & (people["note"] != GROUP_FAILED)]
     table = pd.concat([groups, people.sort_values("status", kind="stable")])
     lines = [f"{row.status}: {row.who} under {row.model}: {row.note}" for row in table.itertuples()]

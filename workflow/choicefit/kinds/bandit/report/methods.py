@@ -1,114 +1,26 @@
-"""A methods paragraph from the settings that a study really used."""
+"""A methods section from the settings that a study really used."""
 
-from collections.abc import Collection, Mapping
+import pandas as pd
 
 from choicefit.kinds.bandit.plan import Plan
-from choicefit.kinds.bandit.study.learner import DELTA_RULE
+from choicefit.kinds.bandit.report.model_methods import model_methods
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.pooling.design import name_of
-from choicefit.report.credits import PAPER_REFERENCE, WBIC_REFERENCE, software
+from choicefit.report.credits import cited_in, software
+from choicefit.report.document import Block
 from choicefit.results import Results
 from choicefit.words import counted, listed
 
-_REFERENCES = {
-    "Suganuma": PAPER_REFERENCE,
-    "Watanabe": WBIC_REFERENCE,
-    "Vehtari": (
-        "Vehtari A, Gelman A, Simpson D, Carpenter B, Bürkner P-C (2021). "
-        "Rank-normalization, folding, and localization: an improved R-hat for assessing "
-        "convergence of MCMC. Bayesian Analysis 16, 667-718."
-    ),
-    "Stephan": (
-        "Stephan KE, Penny WD, Daunizeau J, Moran RJ, Friston KJ (2009). Bayesian model "
-        "selection for group studies. NeuroImage 46, 1004-1017."
-    ),
-    "Rigoux": (
-        "Rigoux L, Stephan KE, Friston KJ, Daunizeau J (2014). Bayesian model selection for "
-        "group studies, revisited. NeuroImage 84, 971-985."
-    ),
-    "Daw": (
-        "Daw ND, O'Doherty JP, Dayan P, Seymour B, Dolan RJ (2006). Cortical substrates for "
-        "exploratory decisions in humans. Nature 441, 876-879."
-    ),
-    "Wilson": (
-        "Wilson RC, Collins AG (2019). Ten simple rules for the computational modeling of "
-        "behavioral data. eLife 8, e49547."
-    ),
-}
 
-
-def methods(plan: Plan, results: Results) -> tuple[list[str], list[str]]:
-    """Paragraphs, and the references that they cite."""
-    paragraphs = [
-        _models(plan),
+def methods(plan: Plan, results: Results) -> list[Block]:
+    """It ends with the references that it cites."""
+    blocks = [
+        *model_methods(plan),
         _fitting(plan, results),
         _simulation(plan, results),
         software(plan.versions, plan.study.seed),
     ]
-    text = " ".join(paragraphs)
-    return paragraphs, sorted(full for author, full in _REFERENCES.items() if author in text)
-
-
-def _models(plan: Plan) -> str:
-    task, data, models = plan.study.task, plan.study.data, plan.models
-    learners = dict.fromkeys(
-        m.learner.description or f"the learner {m.learner_name}" for m in models.values()
-    )
-    sentences = [
-        f"We compared {counted(len(models), 'model')} of a task with {len(task.arms):,} arms, "
-        f"based on {', '.join(learners)}."
-    ]
-    if task.reward_unit != 1:
-        sentences.append(f"Rewards were divided by {task.reward_unit:g}.")
-    if data and data.columns.offered:
-        sentences.append("Only the arms on offer entered the softmax.")
-    if data:
-        sentences.append(
-            "Missed trials were skipped, and forced ones were learnt from but not scored."
-        )
-    if data and data.blank_reward == "no_feedback":
-        sentences.append("Trials without feedback were scored, and nothing was learnt from them.")
-    if "cue" in plan.labels:
-        sentences.append(f"Each trial had one of {counted(len(plan.labels['cue']), 'cue')}.")
-    if task.reset_between_blocks:
-        sentences.append("Learning started afresh in each block.")
-    if any(
-        "tau" in model.in_use and model.learner_name == DELTA_RULE and model.fixed.get("tau") != 0
-        for model in models.values()
-    ):
-        sentences.append(
-            f"The uncertainty bonus counted an arm's earlier choices plus {task.count_offset:g}."
-        )
-    priors = {name: model.priors for name, model in models.items()}
-    if stated := _by_parameter(priors, "~"):
-        sentences.append(f"Priors: {stated}.")
-    values = {
-        name: {each: f"{value:g}" for each, value in model.fixed.items()} | model.tied
-        for name, model in models.items()
-    }
-    optional = {
-        n for m in models.values() for n, each in m.learner.by_name.items() if each.optional
-    }
-    if stated := _by_parameter(values, "=", always_named=optional):
-        sentences.append(f"Values when not free: {stated}.")
-    return " ".join(sentences)
-
-
-def _by_parameter(
-    settings: Mapping[str, Mapping[str, object]], sign: str, always_named: Collection[str] = ()
-) -> str:
-    """`settings` is by model and parameter. The models are named where they differ."""
-    models_with: dict[str, dict[str, list[str]]] = {}
-    for model, own in settings.items():
-        for parameter, setting in own.items():
-            models_with.setdefault(parameter, {}).setdefault(str(setting), []).append(model)
-    items = []
-    for parameter, variants in models_with.items():
-        is_named = len(variants) > 1 or parameter in always_named
-        for setting, names in variants.items():
-            where = f" (in {listed(names)})" if is_named else ""
-            items.append(f"{parameter} {sign} {setting}{where}")
-    return "; ".join(items)
+    return [*blocks, list(map(str, cited_in(" ".join(map(str, blocks)))))]
 
 
 def _fitting(plan: Plan, results: Results) -> str:
@@ -128,10 +40,16 @@ def _fitting(plan: Plan, results: Results) -> str:
         return text
     statuses, first = results["fits"]["status"].value_counts(), results["model_comparison"].iloc[0]
     n_people, criterion = first["n_participants"], CRITERIA[first["ranked_by"]]
+    selection = ""
+    if pd.notna(first["pxp"]):
+        selection = (
+            " The models' frequencies came from random-effects model selection (Stephan et al. "
+            "2009; Rigoux et al. 2014)."
+        )
     simplest = (
         f" The winner was the model with the fewest free parameters within {nats:g} nats of "
         "the lowest sum."
-        if (nats := criterion.simpler_wins_within)
+        if (nats := criterion.simpler_wins_within) and len(plan.models) > 1
         else ""
     )
     return (
@@ -139,8 +57,7 @@ def _fitting(plan: Plan, results: Results) -> str:
         f"R-hat < 1.1 and {statuses.get('failed', 0):,} failed.{_pooling(plan, results)} "
         f"Models were ranked by {criterion.name}, summed over "
         f"{counted(n_people, 'simulated participant' if study.is_simulated else 'participant')} "
-        f"({results['excluded']['participant'].nunique():,} {left_out}), and by "
-        f"random-effects model selection (Stephan et al. 2009; Rigoux et al. 2014).{simplest}"
+        f"({results['excluded']['participant'].nunique():,} {left_out}).{simplest}{selection}"
     )
 
 
@@ -193,7 +110,11 @@ def _design(plan: Plan) -> str:
 
 def _simulation(plan: Plan, results: Results) -> str:
     study, sentences = plan.study, []
-    if results.has("demonstrator_test"):
+    if plan.about_world.startswith("estimated"):
+        sentences.append(f"For simulation, the payoffs were {plan.about_world}.")
+    if results.has("recovery_power"):
+        sentences.append("Power was the share of simulated studies whose interval excluded 0.")
+    if results.has("demonstrator_test") and results["demonstrator_test"]["t"].notna().all():
         sentences.append(
             f"{study.demonstrator.agents:,} agents played the task at the median MAP, and were "
             "compared with the participants by Welch's t-test and by two one-sided tests at a "

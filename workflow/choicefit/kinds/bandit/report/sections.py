@@ -41,20 +41,15 @@ def bandit_report(plan: Plan, results: Results) -> Report:
             **sections,
             "Diagnostics": _diagnostics(results),
         }
-    paragraphs, references = methods(plan, results)
     blocks = {title: list(section) for title, section in sections.items()}
     return Report(
-        plan.study.name, plan.study.is_simulated, blocks | {"Methods": [*paragraphs, references]}
+        plan.study.name, plan.study.is_simulated, blocks | {"Methods": methods(plan, results)}
     )
 
 
 def _answer(plan: Plan, results: Results) -> Iterator[Block]:
     yield findings.answer(results)
-    doubts = findings.doubts(results)
-    if len(findings.troubles(results)):
-        doubts.append(f"{findings.convergence(results)} See Diagnostics.")
-    if results.has("pooled_scores") and findings.pooling(results)[1]:
-        doubts.append("Some pooled fits are marginal or failed. See Diagnostics.")
+    doubts = findings.headline(results)
     if results.has("prior_sensitivity"):
         doubts.append(findings.sensitivity(results, plan.study))
     yield doubts
@@ -70,7 +65,7 @@ def _models(plan: Plan, results: Results) -> Iterator[Block]:
         f'. SE is that of the gap, paired over people. "Wins" is over resamples of people{rule}, '
         "and pxp is the probability of being the commonest model."
     )
-    models = grids.models(results, shows_wins=not findings.contradiction(results))
+    models = grids.models(results, findings.shows_wins(results))
     yield Table("model_comparison", models, caption, is_typeset=True)
     if results.winner and len(plan.models) > 1:
         most = fit_figures.MOST_MODELS

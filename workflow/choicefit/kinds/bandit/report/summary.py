@@ -32,8 +32,8 @@ def summary(study: StudyFile, results: Results) -> str:
 def _comparison(study: StudyFile, results: Results) -> Iterator[str]:
     best, against = results["model_comparison"].iloc[0], findings.contradiction(results)
     yield f"{title(study)}: {counted(best['n_participants'], 'participant')} in every sum"
-    yield aligned(grids.models(results, shows_wins=not against))
-    verdict, remarks = "No winner", findings.doubts(results)
+    yield aligned(grids.models(results, findings.shows_wins(results)))
+    verdict, remarks = "No winner", findings.headline(results)
     if results.winner:
         verdict = f"Winner by {CRITERIA[best['ranked_by']].name}: {results.winner}"
     if against:
@@ -76,7 +76,8 @@ def _checks(results: Results) -> Iterator[str]:
         yield _with_troubles(*findings.pooling(results), "pooled_scores.csv")
     if "fits" in results:
         lines = [
-            f"{row.status}: {'the intervals of ' if row.fit == 'intervals' else ''}{row.who} "
+            f"{row.status}: {'the intervals of ' if row.fit == 'intervals' else ''}participant "
+            f"{row.who} "
             f"under {row.model}: {row.note}"
             for row in findings.troubles(results).itertuples()
         ]

@@ -2,14 +2,77 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from choicefit.errors import StudyError
+from choicefit.kinds.bandit.learner_checks import check_learner
 from choicefit.kinds.bandit.simulation.design import Design
-from choicefit.kinds.bandit.simulation.trials_table import trials_table
+from choicefit.kinds.bandit.simulation.trials_table import SECOND, trials_table
+from choicefit.kinds.bandit.study.checked import checked_study
 from choicefit.kinds.bandit.study.schema import StudyFile
-from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.study.submodel import SubModel, parameter_of
 from choicefit.kinds.bandit.trials.dataset import Dataset
+from choicefit.kinds.bandit.trials.study_data import study_dataset
+from choicefit.limits import MAX_AGENTS
+from choicefit.words import suggestion
+
+
+def simulate_study(
+    keys: Mapping[str, Any], parameters: Mapping[str, Any], name: str | None, count: int | None
+) -> pd.DataFrame:
+    """Its `attrs` have the keys under `data` that read it, and say that it is simulated."""
+    study = checked_study(keys, "the study")
+    if not name and len(study.models) == 1:
+        (name,) = study.models
+    if not name or name not in study.models:
+        raise StudyError(f"name the model to simulate. {suggestion(str(name), study.models)}")
+    if study.models[name].written:
+        check_learner(study.models[name])
+    if not (dataset := study_dataset(study)).world:
+        raise StudyError(
+            f"add task.payoffs, to say what the arms pay. {dataset.about_world}".strip()
+        )
+    model = study.models[name].with_labels(dataset.labels)
+    table = simulated_people(study.file, dataset, model, _people(model, parameters, count))
+    columns: dict[str, object] = {
+        each: each for each in ("condition", "cue", "forgone") if each in table
+    }
+    columns |= {"offered": [each for each in table if each.startswith("offered_")]}
+    if SECOND["choice"] in table:
+        columns["second"] = SECOND
+    table.attrs["choicefit"] = {
+        "simulated": True,
+        "columns": columns,
+        "blank_reward": "no_feedback",
+    }
+    return table
+
+
+def _people(
+    model: SubModel, parameters: Mapping[str, Any], count: int | None
+) -> list[dict[str, float]]:
+    if set(parameters) != set(model.free):
+        raise StudyError(
+            f"give a value for each free parameter, and no other: {', '.join(model.free)}."
+        )
+    try:
+        shape = np.broadcast_shapes(*map(np.shape, parameters.values()), (count or 1,))
+        values = {
+            name: np.broadcast_to(np.asarray(each, float), shape)
+            for name, each in parameters.items()
+        }
+    except ValueError:
+        raise StudyError("give each parameter one number, or one for each of the people.") from None
+    if len(shape) > 1 or not 0 < shape[0] <= MAX_AGENTS:
+        raise StudyError(f"there can be 1 to {MAX_AGENTS:,} simulated people.")
+    for name, own in values.items():
+        parameter = model.learner.by_name[parameter_of(name)]
+        if not (np.isfinite(own).all() and all(map(parameter.allows, own.tolist()))):
+            raise StudyError(f"{name} must be {parameter.range_in_words}.")
+    return [{name: float(own[at]) for name, own in values.items()} for at in range(shape[0])]
 
 
 def simulated_people(

@@ -15,6 +15,17 @@ from choicefit.kinds.bandit.trials.trials import Trials
 _ALWAYS = ("log_lik", "chosen_value", "prediction_error", "uncertainty_bonus")
 
 
+def rows_table(layout: Layout) -> pd.DataFrame:
+    rows = layout.rows
+    table = pd.DataFrame({"participant": np.append(layout.people, "")[rows["who"]]})
+    if len(layout.blocks):
+        table["block"] = layout.blocks[rows["block"]]
+    table["trial"] = pd.array(rows["trial"], "Int64")
+    if rows["stage"].max() > 1:
+        table["stage"] = rows["stage"]
+    return table
+
+
 def trial_values_table(
     layout: Layout,
     replays: Iterable[tuple[str, SubModel, Mapping[str, float], Trials]],
@@ -30,12 +41,7 @@ def trial_values_table(
         own["log_lik"][trials.scored == 0] = np.nan
         for name in own if arms else own.keys() & _ALWAYS:
             values[name][layout.played(who)] = own[name]
-    table = pd.DataFrame({"participant": np.append(layout.people, "")[rows["who"]]})
-    if len(layout.blocks):
-        table["block"] = layout.blocks[rows["block"]]
-    table["trial"] = pd.array(rows["trial"], "Int64")
-    if rows["stage"].max() > 1:
-        table["stage"] = rows["stage"]
+    table = rows_table(layout)
     named = {f"learner_{name}" if name in table else name: each for name, each in values.items()}
     return pd.concat(
         [table, pd.DataFrame(named | {"choice_probability": np.exp(values["log_lik"])})], axis=1

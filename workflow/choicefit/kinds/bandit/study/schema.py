@@ -3,8 +3,10 @@
 from typing import Annotated, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     ConfigDict,
     Field,
+    NonNegativeFloat,
     PositiveFloat,
     field_validator,
     model_validator,
@@ -17,7 +19,7 @@ from choicefit.study.common import NamedStudy
 from choicefit.study.covariates import Covariates
 from choicefit.study.effort import Effort
 from choicefit.study.priors import Prior
-from choicefit.study.section import OneOrMore, Section, Text
+from choicefit.study.section import OneOrMore, Section, Text, as_list
 from choicefit.study.trial_files import FEWEST_TRIALS, Arms, Columns, Data
 
 
@@ -91,7 +93,7 @@ class Task(Arms):
     """Added to an arm's number of earlier choices in the uncertainty bonus."""
     payoffs: Payoffs | None = None
     """See below."""
-    estimate_payoffs: bool | OneOrMore = True
+    estimate_payoffs: Annotated[bool | OneOrMore, Field(union_mode="left_to_right")] = True
     """Without `payoffs`: whether to [estimate them](simulating.md#estimated-payoffs) from the
     trials. Or the columns that decide what each arm pays: `[best_arm]`."""
     trials: Annotated[int, Field(ge=FEWEST_TRIALS, le=MAX_TRIALS)] | None = None
@@ -116,6 +118,8 @@ class ParameterDefaults(Section):
 
     prior: Prior | None = None
     """Required if a model frees the parameter and it has no default prior."""
+    source: str = ""
+    """Where these came from, for the methods section. Say so if it was your data."""
     fixed: float | None = None
     """Its value where it is not free. Without it, the neutral value, if there is one."""
 
@@ -168,6 +172,28 @@ class Fitting(Effort):
         return [value] if isinstance(value, str) and value not in ("winner", "all") else value
 
 
+class Events(Section):
+    """The columns that BIDS events files need."""
+
+    onset: Text
+    """The column of each trial's onset, in seconds from the start of its run."""
+    duration: Annotated[NonNegativeFloat | Text, Field(union_mode="left_to_right")] = 0
+    """In seconds, or the column that has it."""
+    run: Text | None = None
+    """The column of the scanner's run, if there are several."""
+
+
+class Regressors(Section):
+    """Everything that a model computes on each trial, beside the input's own columns."""
+
+    models: OneOrMore = []
+    """Without it, the winner."""
+    at: Annotated[list[Literal["map", "pooled", "group"]], BeforeValidator(as_list)] = ["map"]
+    """Any of: each person's `map`, their `pooled` median, and the `group`'s typical values."""
+    events: Events | None = None
+    """Also write them as BIDS events files. See below."""
+
+
 class Comparison(Section):
     """How the models are ranked."""
 
@@ -206,6 +232,8 @@ class StudyFile(NamedStudy):
     """See below."""
     recovery: Recovery = Recovery()
     """See below."""
+    regressors: Regressors | None = None
+    """See below."""
     pictures: dict[Text, Picture] = {}
     """By title: more plots of the people against the winner. See below."""
 
@@ -243,6 +271,7 @@ class StudyFile(NamedStudy):
         return {
             "fitting.posterior": posterior if isinstance(posterior, list) else [],
             "demonstrator.model": [playing] if playing else [],
+            "regressors.models": self.regressors.models if self.regressors else [],
             "recovery.models": self.recovery.models,
             "recovery.power.model": [power.model] if power and power.model else [],
         }

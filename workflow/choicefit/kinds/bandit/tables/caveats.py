@@ -8,7 +8,9 @@ from scipy import special
 
 from choicefit.comparison.ranking import WinningRule, decisive_people, gaps_to
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
-from choicefit.words import listed
+from choicefit.words import listed, named_people
+
+TOO_CLOSE = "cannot be told apart from"
 
 
 def caveats(
@@ -24,11 +26,13 @@ def caveats(
         return
     rivals = gaps_to(winner, scores, gaps["sum_mcse"]).drop(winner)
     if close := _too_close(rivals, len(scores)):
-        yield f"{winner} cannot be told apart from {listed(close)}."
+        yield f"{winner} {TOO_CLOSE} {listed(close)}."
     if len(scores) == 1:
         yield "With one participant, the ranking says nothing about other people."
     if decisive := decisive_people(scores, rule):
-        who = decisive[0] if len(decisive) == 1 else f"any one of {listed(decisive)}"
+        who = (
+            named_people(decisive) if len(decisive) == 1 else f"any one of {named_people(decisive)}"
+        )
         yield f"One person decides the winner: it changes without {who}."
     if votes["pxp"].max() > votes["pxp"][winner] + 0.05:
         commonest = votes["pxp"].idxmax()

@@ -101,6 +101,8 @@ def compare(
     table.insert(
         table.columns.get_loc("delta_wbic"), "wbic_mcmc_sum", matrix("wbic_mcmc").sum(min_count=1)
     )
+    for name in ("aic", "bic"):
+        table[f"{name}_sum"] = matrix(name).sum(skipna=False, min_count=1)
     table["chance_sum"] = participants["chance"].sum(min_count=1)
     table = table.astype({"n_best": "Int64"}).rename_axis("model").reset_index()
     computed = [key for key, each in CRITERIA.items() if any(each.column in s for s in sources)]

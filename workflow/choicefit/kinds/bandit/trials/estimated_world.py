@@ -130,8 +130,9 @@ def _steps(dataset: Dataset, task: Task, stage: int, stages: int) -> _Steps:
 def _groupings(steps: _Steps) -> Iterator[list[str]]:
     """The simplest first."""
     cue = ["cue"] if "cue" in steps.labels else []
-    for whose in ([], ["participant"]):
-        for when in ([], ["block"], *([f"runs of {size} trials"] for size in _WINDOWS)):
+    # One person's few trials would give back little but what they happened to get.
+    for whose, sizes in (([], _WINDOWS), (["participant"], _WINDOWS[:1])):
+        for when in ([], ["block"], *([f"runs of {size} trials"] for size in sizes)):
             yield [*cue, *whose, *when]
 
 

@@ -1,0 +1,110 @@
+"""The job that writes everything that models compute on each trial, as for fMRI."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from choicefit.files import write_whole
+from choicefit.fitting.records import TemperedFit
+from choicefit.jobs.work import Work
+from choicefit.kinds.bandit.inputs import Inputs
+from choicefit.kinds.bandit.jobs.stored import pooled_fits, stored_fits, trusted_pooled_people
+from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.simulation.trial_values import trial_values_table
+from choicefit.kinds.bandit.study.schema import Events
+from choicefit.kinds.bandit.tables.conditions import with_conditions
+from choicefit.reading.header import header_key
+from choicefit.results import Results
+from choicefit.tables import as_inert, write_table
+
+
+def write_regressors(work: Work) -> None:
+    inputs = Inputs(work)
+    plan, keys, parts = inputs.plan, inputs.plan.study.regressors, []
+    assert keys, "no run without them has this job"
+    own = pd.read_parquet(work.input("own_columns.parquet"))
+    own = own.loc[own.index.repeat(plan.stages)].reset_index(drop=True)
+    folders = _labels(list(plan.models))
+    for name in dict.fromkeys(keys.models or filter(None, [Results(work.results).winner])):
+        for at in dict.fromkeys(keys.at):
+            replays = (
+                (who, plan.models[name], values, inputs.trials(who))
+                for who, values in _estimates(plan, name, at).items()
+            )
+            table = with_conditions(
+                trial_values_table(inputs.layout, replays, plan.study.task.arms), plan.identities
+            )
+            beside = own.rename(columns={each: f"input_{each}" for each in (*table, "model", "at")})
+            parts.append(
+                pd.concat(
+                    [pd.DataFrame({"model": name, "at": at}, table.index), table, beside], axis=1
+                )
+            )
+            for path, events in (
+                _events(table, own, keys.events, plan.study.name) if keys.events else ()
+            ):
+                text = as_inert(events).to_csv(
+                    sep="\t", index=False, na_rep="n/a", float_format="%.10g"
+                )
+                write_whole(work.results / "events" / f"{folders[name]}_{at}" / path, text.encode())
+    write_table(work.results / "regressors.csv", pd.concat(parts) if parts else pd.DataFrame())
+
+
+def _estimates(plan: Plan, model: str, at: str) -> Mapping[str, Mapping[str, float]]:
+    if at == "map":
+        fits = stored_fits(plan, "tempered", TemperedFit, [model]).items()
+        return {who: fit.map for (who, _), fit in fits if fit.map_log_posterior is not None}
+    if at == "pooled":
+        return {who: each.medians for who, each in trusted_pooled_people(plan, model).items()}
+    (group,) = (each.fit.group for each in pooled_fits(plan, [model]))
+    typical = {name: each.median for name, each in group.typical.items()}
+    return dict.fromkeys(plan.participants if group.status != "failed" else (), typical)
+
+
+def _events(
+    table: pd.DataFrame, own: pd.DataFrame, keys: Events, study: str
+) -> Iterator[tuple[Path, pd.DataFrame]]:
+    """BIDS puts the onset and the duration first, and the rows in the order of their onsets."""
+    column = {header_key(name): own[name] for name in own}
+    duration = (
+        column[header_key(keys.duration)] if isinstance(keys.duration, str) else keys.duration
+    )
+    times = pd.DataFrame({"onset": column[header_key(keys.onset)], "duration": duration})
+    events = pd.concat([times, table, own.drop(columns=[*times, *table], errors="ignore")], axis=1)
+    entities = pd.DataFrame(
+        {"sub": table["participant"].map(_labels(table["participant"].unique().tolist()))}
+    )
+    if "condition" in table:
+        entities["ses"] = table["condition"].map(
+            _labels(table["condition"].dropna().unique().tolist())
+        )
+    entities["task"] = _labels([study])[study]
+    if keys.run:
+        runs = column[header_key(keys.run)]
+        are_counts = pd.api.types.is_numeric_dtype(runs) and (runs.dropna() % 1 == 0).all()
+        entities["run"] = (runs if are_counts else runs.rank(method="dense")).astype("Int64")
+    is_known = times["onset"].notna() & (table["participant"] != "")
+    for labels, rows in entities[is_known].groupby(list(entities)):
+        parts = [f"{name}-{label}" for name, label in zip(entities, labels, strict=True)]
+        folder = Path(*parts[: 2 if "ses" in entities else 1], "func")
+        yield (
+            folder / f"{'_'.join(parts)}_events.tsv",
+            events.loc[rows.index].sort_values("onset", kind="stable"),
+        )
+
+
+def _labels(names: list[str]) -> dict[str, str]:
+    """BIDS allows only letters and digits. Names that then clash get a number."""
+    labels: dict[str, str] = {}
+    taken = {""}
+    for name in names:
+        label = base = re.sub(r"[^A-Za-z0-9]", "", name.removeprefix("sub-"))[:60]
+        count = 1
+        while label.casefold() in taken:
+            count += 1
+            label = f"{base}x{count}"
+        labels[name] = label
+        taken.add(label.casefold())
+    return labels

@@ -1,0 +1,116 @@
+"""The methods section's account of the task and the models: enough to write each likelihood."""
+
+from collections.abc import Iterator, Mapping
+
+from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.report.document import Block, Lines, Table
+from choicefit.words import counted, listed
+
+_CHOICE_RULE = {
+    "": "P(k) = exp(U(k)) / the sum of exp(U) over the arms on offer",
+    "kappa": "Before that, U(k) += kappa C(k). C starts at 0, and after each choice every "
+    "C(k) += alpha_c ([k = a] - C(k)).",
+    "lapse": "Then P(k) = (1 - lapse) P(k) + lapse / the number of arms on offer.",
+}
+
+
+def model_methods(plan: Plan) -> Iterator[Block]:
+    yield _task(plan)
+    by_learner: dict[str, dict[str, SubModel]] = {}
+    for name, model in plan.models.items():
+        by_learner.setdefault(model.learner_name, {})[name] = model
+    for name, models in by_learner.items():
+        learner = next(iter(models.values())).learner
+        yield f"{listed(list(models), 12)} used {learner.description or f'the learner {name}'}."
+        in_use = {each for model in models.values() for each in model.in_use}
+        rule = [line for needs, line in _CHOICE_RULE.items() if not needs or needs in in_use]
+        yield Lines([*(learner.equations or learner.text.splitlines()), *rule])
+        yield _parameters(plan, models)
+        frees = [
+            f"{each} freed {', '.join(model.free) or 'nothing'}" for each, model in models.items()
+        ]
+        yield f"Model {'; '.join(frees)}."
+
+
+def _task(plan: Plan) -> str:
+    task, data, counts = plan.study.task, plan.study.data, plan.trial_counts
+    cues = plan.labels.get("cue", [])
+    facts = {
+        f"We compared {counted(len(plan.models), 'model')} of a task with {len(task.arms):,} arms "
+        f"({task.arms_in_brief}, in that order).": True,
+        "Below, a is the chosen arm, r its reward, and U(k) the utility of arm k.": True,
+        f"Rewards were divided by {task.reward_unit:g} throughout.": task.reward_unit != 1,
+        f"Each trial had a first choice, which led to one of the states {', '.join(cues[1:])}, and "
+        "then a second choice, which was rewarded. Both were scored.": plan.stages == 2,
+        f"Each trial had one of {counted(len(cues), 'cue')}, and each cue had its own values, "
+        "counts and trial numbers.": cues and plan.stages == 1,
+        "Only some arms were on offer on a trial.": data and data.columns.offered,
+        "Learning started afresh in each block.": task.reset_between_blocks,
+        "Learning carried on across blocks.": task.reset_between_blocks is False,
+        f"We skipped {counted(counts.get('missed', 0), 'missed trial')} whole.": counts.get(
+            "missed"
+        ),
+        f"We did not score {counted(counts.get('forced', 0), 'forced choice')}, but they were "
+        "learnt from.": counts.get("forced"),
+        "Choices without feedback were scored, and nothing was learnt from them.": counts.get(
+            "no feedback"
+        ),
+        f"The offset of an arm's count was {task.count_offset:g}.": any(
+            model.learner_name == "delta_rule" and model.settings["tau"] != 0
+            for model in plan.models.values()
+        ),
+    }
+    return " ".join(sentence for sentence, applies in facts.items() if applies)
+
+
+def _parameters(plan: Plan, models: Mapping[str, SubModel]) -> Table:
+    """With every parameter that the equations name."""
+    learner, rows = next(iter(models.values())).learner, []
+    in_use = {each for model in models.values() for each in model.in_use}
+    shown = (
+        {each.name for each in learner.parameters}
+        | in_use
+        | ({"alpha_c"} if "kappa" in in_use else set())
+    )
+    for name in filter(shown.__contains__, learner.by_name):
+        parameter, priors, values = learner.by_name[name], {}, {}
+        for each, model in models.items():
+            if name in model.freed:
+                by = f", for each {model.vary[name]}" if name in model.vary else ""
+                priors[each] = f"{model.priors[model.values_of(name)[0]]}{by}"
+            else:
+                setting = model.settings[name]
+                values[each] = (
+                    f"equals {setting}" if isinstance(setting, str) else f"{setting:.10g}"
+                )
+        stated = plan.study.parameters.get(name)
+        origin = (
+            f"Its prior and value came from {stated.source}." if stated and stated.source else ""
+        )
+        source = f" ({parameter.source})" if parameter.source and name in in_use else ""
+        rows.append(
+            [
+                name,
+                f"{parameter.meaning}{source}. {origin}".strip(". "),
+                _by_model(priors),
+                _by_model(values),
+            ]
+        )
+    headings = ["parameter", "meaning", "prior where free", "otherwise"]
+    return Table(
+        "",
+        {heading: [row[at] for row in rows] for at, heading in enumerate(headings)},
+        "The parameters.",
+    )
+
+
+def _by_model(settings: Mapping[str, str]) -> str:
+    """The models are named where they differ."""
+    variants = {
+        each: [name for name in settings if settings[name] == each] for each in settings.values()
+    }
+    return "; ".join(
+        f"{each} in {listed(names, 12)}" if len(variants) > 1 else each
+        for each, names in variants.items()
+    )
