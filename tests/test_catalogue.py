@@ -1,5 +1,6 @@
 """The built-in learners and the named models. Whatever needs a compile is in the slow tier."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,12 +18,12 @@ from choicefit.kinds.bandit import catalogue
 from choicefit.kinds.bandit.planner import BanditPlanner
 from choicefit.kinds.bandit.programs import program, program_of
 from choicefit.kinds.bandit.starter.examples import EXAMPLES
-from choicefit.kinds.bandit.starter.task import task_names, task_study
+from choicefit.kinds.bandit.starter.task import simulated_example, task_names, task_study
 from choicefit.kinds.bandit.study.checked import checked_study
 from choicefit.kinds.bandit.study.learner import built_in, built_in_names
 from choicefit.kinds.bandit.study.named import named_models
 from choicefit.stan.build import stanc_says
-from helpers import code_in_manual, read, run_file, simulated_table, study, table, undocumented
+from helpers import code_in_manual, read, run, run_file, simulated_table, study, table, undocumented
 
 slow = pytest.mark.slow
 HBAYESDM = [name for name, each in named_models().items() if "Not hBayesDM" not in each.note]
@@ -145,3 +146,35 @@ def test_each_example_runs_and_its_own_model_wins(here, task):
     assert (table(here, "fits").status == "ok").mean() >= 0.95
     assert table(here, "predictive_pictures").outside.mean() < 0.3
     assert undocumented(here, "results") == []
+
+
+IOWA = {"shape": 0.5, "consistency": 1, "loss_aversion": 1}
+OTHER_PLAYERS = [
+    ("iowa", "igt_pvl_delta", IOWA | {"alpha": 0.2}),
+    ("reversal", "prl_ewa", {"keep": 0.6, "keep_experience": 0.4, "beta": 2}),
+    ("reversal", "pearce_hall", {"alpha": 0.5, "eta": 0.4, "beta": 2.5}),
+]
+NOT_RECOVERED = {}
+
+
+@slow
+@pytest.mark.parametrize(
+    ("task", "name", "typical"),
+    [*((task, each.model, each.typical) for task, each in EXAMPLES.items()), *OTHER_PLAYERS],
+)
+def test_parameters_are_recovered_on_the_examples(here, task, name, typical):
+    trials, truth = simulated_example(task, replace(EXAMPLES[task], model=name, typical=typical))
+    trials.to_csv("trials.csv", index=False)
+    keys = yaml.safe_load(task_study(task, "small", {"path": "trials.csv"}))
+    keys["models"] = [
+        each
+        for each in keys["models"]
+        if name == (each["name"] if isinstance(each, dict) else each)
+    ]
+    run(here, "pooled", parameters={}, **keys)
+    found = table(here, "pooled_people").pivot(
+        index="participant", columns="parameter", values="median"
+    )
+    correlations = truth.corrwith(found.reset_index(drop=True), method="spearman")
+    print(name, correlations.round(2).to_dict())
+    assert set(correlations.index[~(correlations >= 0.5)]) <= NOT_RECOVERED.get(name, set())

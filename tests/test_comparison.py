@@ -22,6 +22,7 @@ from choicefit.kinds.bandit.tables.estimates import (
     posterior_checks_table,
 )
 from choicefit.kinds.bandit.tables.pooled import NamedFit, PooledTables
+from choicefit.pooling.design import Design
 from choicefit.pooling.records import PooledFit, PooledGroup, PooledPerson
 from choicefit.results import Results
 from choicefit.tables import write_table
@@ -56,7 +57,9 @@ def made_up_pools(held_out):
             for score in scores
         ]
         fit = PooledFit(group=PooledGroup(status="ok"), people=people)
-        yield NamedFit(fit, f"m{column + 1}", [], [f"p{row + 1}" for row in range(len(people))])
+        yield NamedFit(
+            fit, f"m{column + 1}", [], Design.plain(f"p{row + 1}" for row in range(len(people)))
+        )
 
 
 def compared(wbic, evidence=None, held_out=(), criterion="wbic"):
@@ -68,7 +71,7 @@ def compared(wbic, evidence=None, held_out=(), criterion="wbic"):
     scores = fits_table(fits, people.n_trials.to_dict(), file.fitting)
     comparison = compare(file, models, people, {"z": "asked"}, scores, pooled)
     estimates, counted = (
-        estimates_table(models, fits, {}),
+        estimates_table(models, fits, {}, ()),
         list(comparison.participants.participant),
     )
     tables = (
@@ -112,7 +115,7 @@ def test_a_failure_under_one_model_leaves_every_sum():
     assert comparison.model_comparison.n_participants.tolist() == [9, 9]
     assert comparison.excluded.participant.tolist() == ["p10", "z"]
     assert "under m2, stuck" in comparison.excluded.reason[0]
-    assert "failed: p10 under m2: stuck" in text
+    assert "failed: participant p10 under m2: stuck" in text
     assert demonstrator.free.tolist() == [True, True, True, False, False]
     assert demonstrator.median_map.tolist() == [0.25, 0.25, 0.25, 0, 1]
     assert demonstrator.median_map_raw.tolist() == pytest.approx([0.25, 0.025, 2.5, 0, 1])
@@ -141,7 +144,7 @@ def test_a_clear_winner_has_no_caveat():
 def test_caveats_are_said_plainly():
     comparison, _, text = compared([[10, 9], [10, 9], [45, 60]])
     assert "m1 cannot be told apart from m2" in text
-    assert "One person decides the winner: it changes without p3" in text
+    assert "One person decides the winner: it changes without participant p3" in text
     assert "No model beats chance for 1 of the people: p3" in text
     assert comparison.participants.better_than_chance.tolist() == [True, True, False]
 
@@ -152,7 +155,7 @@ def test_criteria_that_disagree(criterion, winner):
     assert comparison.winner == winner
     assert "WBIC favours m1, and the evidence favours m2" in text
     assert "disagree" in comparison.model_comparison.set_index("model").note[winner]
-    assert "away from minus the log evidence in 1 fit, of p1" in text
+    assert "away from minus the log evidence in 1 fit, of participant p1" in text
 
 
 @pytest.mark.parametrize(("gap", "winner"), [(3.9, "m1"), (4.1, "m2")])
@@ -194,7 +197,7 @@ def test_someone_who_could_not_be_weighed_is_named_and_changes_nothing_under_wbi
     comparison, _, text = compared(scores, held_out=held_out, criterion="held_out")
     assert comparison.model_comparison.held_out_sum.tolist() == [9, 18]
     assert comparison.excluded.reason[0] == "under m2, thin"
-    assert "failed: p10 under m2: thin" in text
+    assert "failed: participant p10 under m2: thin" in text
     comparison, _, text = compared(scores, held_out=held_out)
     assert comparison.model_comparison.wbic_sum.tolist() == [10, 20]
     assert "no score by held-out prediction, so the winner was not checked against it" in text

@@ -124,7 +124,7 @@ def test_each_of_the_usual_models_can_be_stated():
     page = (PROJECT / "docs/add-a-sub-model.md").read_text()
     lines = re.findall(r"\| `((?:free|learner): .*)` \|", page)
     models = [yaml.safe_load(f"{{name: m{at}, {line}}}") for at, line in enumerate(lines)]
-    assert len(study(models=models).models) == 14
+    assert len(study(models=models).models) == 13
 
 
 @pytest.mark.parametrize("keys", PRIORS, ids=lambda keys: keys["dist"])

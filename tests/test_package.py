@@ -97,7 +97,7 @@ def test_init_fills_in_a_labs_own_file(here, capsys):
 
     cli.run_command(["init", "lab.csv", "--reset-between-blocks", "true", "--configfile", "b.yaml"])
     study = load_study(Path("b.yaml"))
-    assert (study.file.task.arms, study.file.task.reward_unit) == (["#3", 'a: "b', "no"], 300)
+    assert (study.file.task.arms, study.file.task.reward_unit) == (["#3", 'a: "b', "no"], 380)
     assert [each.n_scored for each in study_dataset(study).participants.values()] == [39, 40, 40]
 
 

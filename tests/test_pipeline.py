@@ -66,7 +66,7 @@ def test_a_small_study(small):
     record = json.loads((small / "results/small/record.json").read_text())
     checksum = hashlib.sha256((small / "trials.csv").read_bytes()).hexdigest()
     assert record["data_sha256"] == {"trials.csv": checksum}
-    assert (record["store_format"], record["study"]["seed"]) == (3, 1)
+    assert (record["store_format"], record["study"]["seed"]) == (4, 1)
     assert record["study"]["task"]["reward_unit"] == 1  # not config/config.yaml's 100
     assert record["versions"]["cmdstan"].startswith("2.")
 

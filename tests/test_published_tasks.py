@@ -111,7 +111,7 @@ def test_go_no_go(here, outside):
     ]
     task = {"arms": [0, 1], "reset_between_blocks": False}
     keys = keys_of(outside, "gonogo", GO_NO_GO, task, models)
-    keys["parameters"] = {"beta": {"prior": {"dist": "half_normal", "scale": 10}}}
+    keys["parameters"] = {"beta": {"prior": {"dist": "normal", "mean": 0, "sd": 10}}}
     print(run(here, "pooled", **keys).stdout)
     assert table(here, "model_comparison")["rank"].tolist() == [2, 1]
     ours = table(here, "pooled_people").query("model == 'm7'")

@@ -69,7 +69,7 @@ EVERYTHING = pairs("plain", "forgets")
         ({"parameters__alpha_f__prior__a": 3}, pairs("forgets")),
         ({"parameters__alpha_f__fixed": 0.9}, pairs("plain")),
         ({"models__1__fixed": {"q_init": 1}}, pairs("forgets")),
-        ({"task__reward_unit": 2}, EVERYTHING),
+        ({"task__reward_unit": 0.9}, EVERYTHING),
         ({"task__arms": 4}, EVERYTHING),
         ({"task__count_offset": 2}, EVERYTHING),
         ({"seed": 2}, EVERYTHING),
@@ -107,7 +107,7 @@ def test_a_changed_method(keys, monkeypatch, name, value):
 
 
 def test_the_key_covers_included_stan_files():
-    assert "learner_q[cue[i], chosen[i]] = fma(" in programs.program().source
+    assert "learner_q[shown[i], chosen[i]] = fma(" in programs.program().source
     assert "real log_prior_at(" in programs.program().source
 
 
@@ -162,7 +162,7 @@ def test_draws_that_were_cut_short_are_made_again(small):
     assert len(path.read_bytes()) == len(whole)
 
 
-_METHOD = {"revision": 4, "code": "56b39fe4bca6"}
+_METHOD = {"revision": 5, "code": "34cc57d6246b"}
 _DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
 
 

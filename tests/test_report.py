@@ -130,7 +130,7 @@ def test_the_interface_for_notebooks(folder):
     )
     assert float(draws.posterior.beta.median()) == pytest.approx(own["median"].iloc[1], rel=0.01)
     assert "alpha" in arviz_stats.summary(draws).index
-    with pytest.raises(ChoicefitError, match="0 sets of chains match"):
+    with pytest.raises(ChoicefitError, match="no draws match"):
         results.draws("nobody")
     with pytest.raises(ChoicefitError, match="holds no finished study"):
         choicefit.load(folder)

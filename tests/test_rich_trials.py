@@ -62,8 +62,17 @@ def generated_table(rng, arms, n=70):
 
 def rich_study(source, arms, entry):
     source.to_csv("trials.csv", index=False)
-    keys = {"data__columns": COLUMNS, "data__blank_reward": "no_feedback"}
-    keys["task"] = {"arms": arms, "reset_between_blocks": True, "reward_unit": 2}
+    keys = {
+        "data__columns": COLUMNS,
+        "data__blank_reward": "no_feedback",
+        "data__confirmed": "q_init",
+    }
+    keys["task"] = {
+        "estimate_payoffs": False,
+        "arms": arms,
+        "reset_between_blocks": True,
+        "reward_unit": 2,
+    }
     checked = study(models=[{"name": "m", **entry}], **keys)
     dataset = study_dataset(checked)
     return checked.models["m"].with_labels(dataset.labels), dataset
@@ -154,7 +163,11 @@ def test_the_fast_pass_hands_over_whatever_it_lacks(here, part):
     }.get(part, {})
     columns = {"block": None} | {name: COLUMNS[name] for name in {"cue", "forgone"} & {part}}
     checked = study(
-        models=[entry], task__arms=2, data__columns=columns, data__blank_reward="no_feedback"
+        models=[entry],
+        task__arms=2,
+        data__columns=columns,
+        data__blank_reward="no_feedback",
+        data__confirmed=["unused left", "q_init"],
     )
     dataset = study_dataset(checked)
     model, trials = checked.models["m"].with_labels(dataset.labels), dataset.participants["p"]
@@ -274,7 +287,9 @@ def test_recovery_draws_new_forgone_outcomes(here):
         study(**phases_study(1, lambda _: {"stable": 0.1, "volatile": 0.7}, 400))
     )
     dataset, plan = planner.workload.dataset, planner.workload.plan
-    design = Design.of("p0", dataset.participants["p0"], dataset.layout, plan.study.task)
+    design = Design.of(
+        "p0", dataset.participants["p0"], dataset.layout, dataset.world, plan.study.task
+    )
     truth, trials = SimulatedGroup(
         plan.models["two"], {"p0": None}, lambda _: design, seed=1, size=1
     ).person(0)

@@ -10,9 +10,9 @@ parameters:
   - {name: alpha, meaning: "learning rate",
      lower: 0, upper: 1, unit_power: 0, prior: {dist: beta, a: 1, b: 1}}
   - {name: beta, meaning: "sensitivity to an outcome",
-     lower: 0, unit_power: -1, prior: {dist: gamma, shape: 2, rate: 0.5}}
+     unit_power: -1, prior: {dist: gamma, shape: 2, rate: 0.5}}
   - {name: beta_neg, meaning: "sensitivity to a negative outcome",
-     lower: 0, unit_power: -1, prior: {dist: gamma, shape: 2, rate: 0.5}, neutral: beta, optional: true, needs: negative_reward}
+     unit_power: -1, prior: {dist: gamma, shape: 2, rate: 0.5}, neutral: beta, optional: true, needs: negative_reward}
   - {name: bias, meaning: "go bias",
      unit_power: 0, prior: {dist: normal, mean: 0, sd: 5}, neutral: 0}
   - {name: pi, meaning: "Pavlovian bias",
@@ -22,7 +22,7 @@ parameters:
   - {name: alpha_lose, meaning: "learning rate on cues that can only lose",
      lower: 0, upper: 1, unit_power: 0, prior: {dist: beta, a: 1, b: 1}, neutral: alpha, optional: true, needs: can_win}
   - {name: beta_lose, meaning: "sensitivity on those cues",
-     lower: 0, unit_power: -1, prior: {dist: gamma, shape: 2, rate: 0.5}, neutral: beta, optional: true, needs: can_win}
+     unit_power: -1, prior: {dist: gamma, shape: 2, rate: 0.5}, neutral: beta, optional: true, needs: can_win}
   - {name: bias_lose, meaning: "go bias on those cues",
      unit_power: 0, prior: {dist: normal, mean: 0, sd: 5}, neutral: bias, optional: true, needs: can_win}
 arms: 2

@@ -80,7 +80,7 @@ def write_task(path: Path, task: str, patterns: list[str], encoding: str) -> str
         print("Simulating the example. Its learner is compiled first, which takes a minute once.")
         from choicefit.tables import write_table  # brings pandas
 
-        write_table(source, simulated_example(task))
+        write_table(source, simulated_example(task)[0])
         data, wrote = (
             {"path": str(source), "simulated": True},
             f"{wrote}, for the SIMULATED people in {source}",

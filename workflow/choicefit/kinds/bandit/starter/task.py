@@ -12,6 +12,8 @@ from choicefit.study.yaml_file import read_keys
 if TYPE_CHECKING:
     import pandas as pd
 
+    from choicefit.kinds.bandit.starter.examples import Example
+
 _TASKS = Path(__file__).with_name("tasks")
 
 
@@ -29,8 +31,10 @@ def task_study(task: str, name: str, data: Mapping[str, object]) -> str:
     return f"{heading}\nname: {json.dumps(name, ensure_ascii=False)}\n\n{rest}"
 
 
-def simulated_example(task: str) -> "pd.DataFrame":
-    """People differ by a third of each prior's width, on the unbounded scale."""
+def simulated_example(
+    task: str, example: "Example | None" = None
+) -> "tuple[pd.DataFrame, pd.DataFrame]":
+    """The trials, and the people's true values. Those differ by a third of each prior's width."""
     import numpy as np
     import pandas as pd
 
@@ -39,7 +43,7 @@ def simulated_example(task: str) -> "pd.DataFrame":
     from choicefit.kinds.bandit.starter.examples import EXAMPLES, PEOPLE
     from choicefit.kinds.bandit.trials.study_data import task_of
 
-    example, rng = EXAMPLES[task], np.random.default_rng(1)
+    example, rng = example or EXAMPLES[task], np.random.default_rng(1)
     trials, schedule = example.frames(rng)
     keys: dict[str, Any] = read_keys(_TASKS / f"{task}.yaml") | {"name": task}
     with tempfile.TemporaryDirectory(prefix="choicefit-") as folder:
@@ -55,4 +59,5 @@ def simulated_example(task: str) -> "pd.DataFrame":
         people[name] = constrained(
             prior, rng.normal(unbounded(prior, np.array(example.typical[name])), sd, PEOPLE)
         )
-    return simulated_people(study.file, dataset, model, pd.DataFrame(people).to_dict("records"))
+    truth = pd.DataFrame(people)
+    return simulated_people(study.file, dataset, model, truth.to_dict("records")), truth

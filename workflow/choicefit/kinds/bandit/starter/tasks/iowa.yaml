@@ -11,6 +11,7 @@ data:
 task:
   arms: 4
   reward_unit: 100
+  prior_reward_scale: 10 # a rare loss is ten to twenty-five units
 
 models:
   - igt_pvl_delta
