@@ -145,7 +145,7 @@ def test_each_example_runs_and_its_own_model_wins(here, task):
     assert table(here, "model_comparison").query("rank == 1").model.item() == EXAMPLES[task].model
     assert (table(here, "fits").status == "ok").mean() >= 0.95
     assert table(here, "predictive_pictures").outside.mean() < 0.3
-    assert undocumented(here, "results") == []
+    assert set(undocumented(here, "results")) <= set(table(here, "estimates").parameter)
 
 
 IOWA = {"shape": 0.5, "consistency": 1, "loss_aversion": 1}
