@@ -170,7 +170,7 @@ def number_parser(cells: Cells, name: str, decimal: str | None) -> Callable[[str
                     "no_feedback."
                 ) from None
             raise CellError(
-                "is not a number. Correct it, or say what it stands for in data.derive."
+                "is not a number. Correct it. For trials, data.derive can say what it stands for."
             ) from None
 
     return parse
