@@ -14,6 +14,7 @@ from scipy import integrate, special, stats
 from choicefit.comparison.fits import fits_table
 from choicefit.comparison.group_selection import exceedance, select_for_group
 from choicefit.fitting.records import Checks, TemperedFit
+from choicefit.kinds.bandit.report.findings import doubts
 from choicefit.kinds.bandit.report.summary import summary
 from choicefit.kinds.bandit.tables.comparison import compare
 from choicefit.kinds.bandit.tables.estimates import (
@@ -87,6 +88,8 @@ def compared(wbic, evidence=None, held_out=(), criterion="wbic"):
     with tempfile.TemporaryDirectory() as folder:
         for name, table in tables.items():
             write_table(Path(folder, f"{name}.csv"), table)
+        caveats = pd.DataFrame({"caveat": doubts(Results(Path(folder)))}, dtype="str")
+        write_table(Path(folder, "caveats.csv"), caveats)
         text = summary(file, Results(Path(folder)))
     return comparison, tables["demonstrator"], " ".join(text.split())
 
@@ -145,7 +148,7 @@ def test_caveats_are_said_plainly():
     comparison, _, text = compared([[10, 9], [10, 9], [45, 60]])
     assert "m1 cannot be told apart from m2" in text
     assert "One person decides the winner: it changes without participant p3" in text
-    assert "No model beats chance for 1 of the people: p3" in text
+    assert "No model beats chance for 1 of the people: participant p3" in text
     assert comparison.participants.better_than_chance.tolist() == [True, True, False]
 
 

@@ -86,7 +86,7 @@ def test_from_the_trial_files(here):
         (PEOPLE.assign(age=30), {}, 'age is "30" for everyone'),
         (PEOPLE.assign(age=[1, 2, 3, 1, 2, 3, 1, 2]), {}, "age has only the values 1, 2, 3"),
         (PEOPLE.assign(age=[20, 60] * 4), {}, r"age, group\[patient\] are collinear"),
-        (PEOPLE, {"labels": {"group": ["control", "ill"]}}, 'add or remove "patient"'),
+        (PEOPLE, {"labels": {"group": ["control", "ill"]}}, '"ill", but the .* have .*"patient"'),
         (PEOPLE, {"exclude_rows": {"group": "ill"}}, 'exclude_rows.group: no row has "ill"'),
         (PEOPLE, {"columns": ["iq"]}, 'No column is named "iq"'),
         (PEOPLE, {"participant": "id"}, "give its name in covariates.participant"),

@@ -48,6 +48,19 @@ def two_steps(here):
     return played
 
 
+def test_transitions_that_a_model_would_take_the_wrong_way_round(two_steps):
+    keys = {"task": {"arms": 2, "reward_unit": 5}, "parameters": {}, **SECOND}
+    is_crossed = two_steps.participant != two_steps.participant[0]
+    crossed = {"red": "blue", "blue": "red"}  # blue sorts first, and the first arm leads to red
+    two_steps.loc[is_crossed, "state"] = two_steps.state.map(crossed)
+    two_steps.to_csv("trials.csv", index=False)
+    with pytest.raises(ChoicefitError, match=r"transitions: .* second for 1 participant: "):
+        study_dataset(study(models=["ts_par4"], **keys))
+    for fixed in ({"learns_map": 1}, {"w": 0}):
+        model = {"name": "mine", "like": "ts_par4", "fixed": fixed}
+        assert len(study_dataset(study(models=[model], **keys)).participants) == 20
+
+
 def test_agents_meet_the_stated_transitions_and_lotteries(two_steps):
     to_red = (two_steps.state == "red").groupby(two_steps.choice).mean()
     assert to_red.tolist() == pytest.approx([0.8, 0.2], abs=0.03)

@@ -5,12 +5,12 @@ start {
 }
 choose {
   real cue_value = v[cue];
-  utility[2] = q[cue, 2] - q[cue, 1] + (can_win > 0 ? bias : bias_lose);
+  utility[2] = q[cue, 2] - q[cue, 1] + (can_win == 1 ? bias : bias_lose);
   if (pi != 0) utility[2] += pi * cue_value;
 }
 learn {
-  real rate = can_win > 0 ? alpha : alpha_lose;
-  real felt = (reward - q_init) * (can_win > 0 ? (reward < 0 ? beta_neg : beta) : beta_lose);
+  real rate = can_win == 1 ? alpha : alpha_lose;
+  real felt = (reward - q_init) * (can_win == 1 ? (reward < 0 ? beta_neg : beta) : beta_lose);
   real chosen_value = q[cue, choice];
   real prediction_error = felt - chosen_value;
   q[cue, choice] += rate * prediction_error;

@@ -5,7 +5,7 @@ equations:
   - "U(go) = Q(go) - Q(no-go) + bias + pi V; U(no-go) = 0"
   - "x = beta (r - q_init), with beta_neg for beta where r < 0"
   - "Q(a) += alpha (x - Q(a)); V += alpha (x - V)"
-  - "On a cue whose can_win is 0, alpha_lose, beta_lose and bias_lose stand for alpha, both betas and bias."
+  - "On a cue that can only lose, where the column can_win is not 1, alpha_lose, beta_lose and bias_lose stand for alpha, both betas and bias."
 parameters:
   - {name: alpha, meaning: "learning rate",
      lower: 0, upper: 1, unit_power: 0, prior: {dist: beta, a: 1, b: 1}}
@@ -26,4 +26,4 @@ parameters:
   - {name: bias_lose, meaning: "go bias on those cues",
      unit_power: 0, prior: {dist: normal, mean: 0, sd: 5}, neutral: bias, optional: true, needs: can_win}
 arms: 2
-columns: [can_win] # 1 on a cue that can win, and 0 on one that can only lose
+columns: [can_win]

@@ -27,7 +27,7 @@ learn {
   real state_error = stage == 2 ? chosen_value - q[1, first] : not_a_number();
   if (stage == 1) {
     first = choice;
-    was_left = left_arm == choice;
+    was_left = (left_arm == 1) == (choice == 1);
   } else {
     matches += cue - 1 == first ? 1 : -1;
     q[cue, choice] += alpha_2 * prediction_error;

@@ -2,10 +2,11 @@ file: two_step.stan
 description: the hybrid of model-based and model-free learning (Daw et al. 2011; Kool et al. 2016)
 equations:
   - "Q1 and Q2 start at 0. s is the state, and a1 and a2 are the two choices."
-  - "p = p_common. With learns_map, p is p_common, 0.5 or 1 - p_common where earlier trials have had more, as many or fewer transitions from arm k to state k than others."
+  - "p = p_common. With learns_map, let m be the earlier transitions from an arm k to state k, less all others: p is then p_common if m > 0, 0.5 if m = 0, and 1 - p_common if m < 0."
   - "MB(k) = p max Q2(state k) + (1 - p) max Q2(the other state)"
   - "First choice: U(k) = beta [w MB(k) + (1 - w) Q1(k) + stick last(k) + resp_stick side(k)] + pi last(k)"
-  - "last(k) is 1 if k was the last first choice, and side(k) is 1 if k is on the side that was chosen last."
+  - "last(k) is 1 if k was the last first choice, and side(k) is 1 if k is now on the side where that choice was. Both start at 0."
+  - "The first arm is on the left where the column left_arm is 1, and otherwise on the right."
   - "Second choice: U(k) = beta_2 Q2(s, k)"
   - "d1 = Q2(s, a2) - Q1(a1); d2 = r - Q2(s, a2)"
   - "Q2(s, a2) += alpha_2 d2; Q1(a1) += alpha (d1 + lambda d2)"
@@ -37,7 +38,7 @@ parameters:
      lower: 0, upper: 1, unit_power: 0, neutral: 0, optional: true, set_as: switch}
 arms: 2
 states: 2
-columns: [left_arm] # the first choice's arm on the left, 1 or 2
+columns: [left_arm]
 without_effect:
   - {when: {w: 1}, parameters: [lambda, late_trace]}
   - {when: {w: 0}, parameters: [p_common, learns_map]}

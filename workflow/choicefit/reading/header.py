@@ -161,7 +161,7 @@ class Wanted:
             return f'No column is named "{self.headers[ours]}": add or rename one.'
         if ours.startswith("covariate "):
             return f'No column is named "{self.headers[ours]}": correct it under covariates.'
-        if ours == "second choice":
+        if ours == "second choice" or (ours == "cue" and "second choice" in self.headers):
             return f'No column is named "{self.headers[ours]}": correct data.columns.second.'
         key = ours.partition(" ")[0] if is_only_consulted(ours) else f"columns.{ours}"
         other_way = {

@@ -34,6 +34,11 @@ class Table:
     def rows(self) -> list[tuple[str, ...]]:
         return list(zip(*self.grid.values(), strict=True))
 
+    @property
+    def is_long(self) -> list[bool]:
+        """Whether each column holds phrases, which wrap, and not values."""
+        return [any(len(cell) > 28 for cell in column) for column in self.grid.values()]
+
 
 @dataclass(frozen=True)
 class Chart:

@@ -74,7 +74,8 @@ def group(results: Results) -> Grid:
 def effects(results: Results) -> Grid:
     columns = {"parameter": "parameter", "term": "term", "effect": "median:.2f"}
     columns |= {"95% interval": "lower to upper:.2f", "P(above 0)": "p_positive:.3f"}
-    columns |= {"in sds": "d:.2f", "typical value goes": "value_from to value_to:.3g"}
+    columns |= {"in sds": "d:.2f", "its interval": "d_lower to d_upper:.2f"}
+    columns |= {"typical value goes": "value_from to value_to:.3g"}
     return grid(results.rows("effects", model=results.winner), columns)
 
 

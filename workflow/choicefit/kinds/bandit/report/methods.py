@@ -98,6 +98,8 @@ def _design(plan: Plan) -> str:
             "label or the higher of two values had a step of 1 from the first. Intervals are "
             "central 95% posterior intervals, with no adjustment for their number."
         )
+        firsts = [f"{each.labels[0]} for {each.name}" for each in design.factors if each.labels]
+        sentences += [f"The first label was {', '.join(firsts)}."] if firsts else []
     if design.visits:
         sentences.append(
             "A person's mean over the conditions and their contrasts varied independently, each "

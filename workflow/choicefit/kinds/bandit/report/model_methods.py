@@ -37,7 +37,7 @@ def _task(plan: Plan) -> str:
     task, data, counts = plan.study.task, plan.study.data, plan.trial_counts
     cues = plan.labels.get("cue", [])
     facts = {
-        f"We compared {counted(len(plan.models), 'model')} of a task with {len(task.arms):,} arms "
+        f"We fitted {counted(len(plan.models), 'model')} of a task with {len(task.arms):,} arms "
         f"({task.arms_in_brief}, in that order).": True,
         "Below, a is the chosen arm, r its reward, and U(k) the utility of arm k.": True,
         f"Rewards were divided by {task.reward_unit:g} throughout.": task.reward_unit != 1,
@@ -48,9 +48,8 @@ def _task(plan: Plan) -> str:
         "Only some arms were on offer on a trial.": data and data.columns.offered,
         "Learning started afresh in each block.": task.reset_between_blocks,
         "Learning carried on across blocks.": task.reset_between_blocks is False,
-        f"We skipped {counted(counts.get('missed', 0), 'missed trial')} whole.": counts.get(
-            "missed"
-        ),
+        f"We skipped {counted(counts.get('missed', 0), 'trial')} with a missed choice, as if "
+        "they had not happened.": counts.get("missed"),
         f"We did not score {counted(counts.get('forced', 0), 'forced choice')}, but they were "
         "learnt from.": counts.get("forced"),
         "Choices without feedback were scored, and nothing was learnt from them.": counts.get(

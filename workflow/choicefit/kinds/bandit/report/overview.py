@@ -98,7 +98,10 @@ def _covariate(covariate: Covariate) -> str:
     values = list(covariate.values.values())
     if not covariate.labels:
         ends = f"{min(values):g} to {max(values):g}"
-        return f"covariate {covariate.name}: {ends}, with effects {covariate.steps[0].in_words}"
+        return (
+            f"covariate {covariate.name}: {ends}; an effect is that of going "
+            f"{covariate.steps[0].in_words}"
+        )
     sizes = [f"{label} ({values.count(at):,})" for at, label in enumerate(covariate.labels)]
     return f"covariate {covariate.name}: {', '.join(sizes)}, compared with the first"
 

@@ -99,13 +99,13 @@ def _covariate(name: str, people: People, keys: Covariates) -> Covariate:
 def _of_labels(name: str, texts: dict[str, str], stated: list[str] | None) -> Covariate:
     found = in_natural_order(spellings(texts.values()))
     spelling = {label_key(label): label for label in stated} if stated else found
-    if differing := [
-        label for key, label in (found | spelling).items() if (key in found) != (key in spelling)
-    ]:
-        present = listed(list(map(quoted, found.values())), 12)
+    if found.keys() != spelling.keys():
+        given, present = (
+            listed(list(map(quoted, each.values())), 12) for each in (spelling, found)
+        )
         raise DataError(
-            f"covariates.labels.{name}: the participants have {present}, "
-            f"so add or remove {quoted(differing[0])}."
+            f"covariates.labels.{name}: lists {given}, but the participants have {present}. "
+            "Make them the same."
         )
     if len(spelling) > MAX_CONDITIONS:
         raise DataError(

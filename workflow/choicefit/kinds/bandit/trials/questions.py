@@ -234,3 +234,31 @@ def starts_outside_the_rewards(
                 f"Centre parameters.q_init on the outcomes' middle, {(low + high) / 2:.3g}.",
             )
             return
+
+
+def crossed_transitions(
+    models: Mapping[str, SubModel], participants: Mapping[str, Trials]
+) -> Iterator[Question]:
+    """A two-step model plans as if each arm commonly led to the state of its own number. Labs
+    often counterbalance that, and the model-based weight would then go to 0 without a sign."""
+    planning = [
+        name
+        for name, model in models.items()
+        if model.fixed.get("p_common", 0) > 0.5
+        and model.fixed.get("learns_map") != 1
+        and model.fixed.get("w") != 0
+    ]
+    crossed = []
+    for who, trials in participants.items() if planning else ():
+        matches = trials.choice[::2] == trials.cue[1::2] - 1
+        if matches.mean() < 0.5 - 1 / math.sqrt(len(matches)):  # two standard errors
+            crossed.append(who)
+    if crossed:
+        yield Question(
+            "transitions",
+            f'Model "{planning[0]}" expects the first arm to lead commonly to the first state, '
+            f"but it leads to the second for {counted(len(crossed), 'participant')}: "
+            f"{listed(crossed)}.",
+            "Exchange their states' labels, as data.derive can, or give the model "
+            "fixed: {learns_map: 1}.",
+        )

@@ -13,7 +13,11 @@ from choicefit.kinds.bandit.trials.dataset import Dataset, read_dataset
 from choicefit.kinds.bandit.trials.estimated_world import with_estimated_world
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
 from choicefit.kinds.bandit.trials.payoffs import check_against_rewards, schedule_of, with_payoffs
-from choicefit.kinds.bandit.trials.questions import raise_unanswered, starts_outside_the_rewards
+from choicefit.kinds.bandit.trials.questions import (
+    crossed_transitions,
+    raise_unanswered,
+    starts_outside_the_rewards,
+)
 from choicefit.kinds.bandit.trials.schedule import Schedule
 from choicefit.kinds.bandit.trials.suitability import check_models
 from choicefit.kinds.bandit.trials.trials import CUE, FIRST, Trials
@@ -27,7 +31,8 @@ def study_dataset(study: Study) -> Dataset:
     if not file.data:
         return dataset
     starts = starts_outside_the_rewards(study.models, dataset.participants.values())
-    raise_unanswered([*dataset.questions, *starts], file.data)
+    crossed = crossed_transitions(study.models, dataset.participants)
+    raise_unanswered([*dataset.questions, *starts, *crossed], file.data)
     if payoffs:
         check_against_rewards(dataset, payoffs, file.task.reward_unit)
     elif file.task.estimate_payoffs:
