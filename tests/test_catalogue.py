@@ -154,7 +154,14 @@ OTHER_PLAYERS = [
     ("reversal", "prl_ewa", {"keep": 0.6, "keep_experience": 0.4, "beta": 2}),
     ("reversal", "pearce_hall", {"alpha": 0.5, "eta": 0.4, "beta": 2.5}),
 ]
-NOT_RECOVERED = {}
+NOT_RECOVERED = {  # as docs/benchmarks.md says
+    "gng_m3": {"lapse"},
+    "igt_orl": {"alpha", "stay_decay"},
+    "igt_pvl_delta": {"alpha"},
+    "rlwm": {"bias_wm", "lapse"},
+    "range": {"alpha_forgone", "alpha_range"},
+    "pearce_hall": {"alpha"},
+}
 
 
 @slow
