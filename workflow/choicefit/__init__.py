@@ -5,13 +5,13 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from choicefit.errors import ChoicefitError, DataError, StudyError
+from choicefit.release import __version__
 
 if TYPE_CHECKING:
     from choicefit.notebook import fit, simulate
     from choicefit.results import Results
 
-__version__ = "0.4"
-__all__ = ["ChoicefitError", "DataError", "StudyError", "fit", "load", "simulate"]
+__all__ = ["ChoicefitError", "DataError", "StudyError", "__version__", "fit", "load", "simulate"]
 
 
 def load(folder: str | PathLike[str]) -> "Results":

@@ -10,9 +10,9 @@ import signal
 import sys
 from pathlib import Path
 
-from choicefit import __version__
 from choicefit.errors import StudyError, plain_errors
 from choicefit.files import IS_INSTALLED, PROJECT, STUDY_FILE, STUDY_VARIABLE, only_study_file
+from choicefit.release import __version__
 from choicefit.start_up import short_lived
 from choicefit.words import show
 

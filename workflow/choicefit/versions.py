@@ -5,9 +5,9 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from choicefit import __version__
 from choicefit.errors import ChoicefitError
 from choicefit.files import digest
+from choicefit.release import __version__
 from choicefit.stan.build import SOURCES, source_text
 from choicefit.stan.cmdstan import cmdstan_version
 
