@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from contextlib import closing, suppress
 
@@ -16,6 +17,7 @@ from choicefit import versions
 from choicefit.errors import ChoicefitError
 from choicefit.pipeline.prune import prune
 from choicefit.pipeline.run import Run
+from choicefit.stan.process import StuckError, finished
 from choicefit.stan.run import run_stan
 from helpers import (
     CLI,
@@ -182,6 +184,14 @@ def test_a_job_refuses_stan_that_was_edited_after_planning(small, started, monke
     with pytest.raises(ChoicefitError, match="changed during the run"):
         next(job for job in started.plan.jobs if job.fits).run(started.work)
     assert not stored(small)
+
+
+def test_a_climb_that_loops_for_ever_is_given_up(tmp_path):
+    with pytest.raises(StuckError):
+        finished(["sh", "-c", "echo started; while :; do :; done"], tmp_path, patience=0.2)
+    talking = "import time\nwhile time.process_time() < 1: print(sum(range(10**5)), flush=True)"
+    for slow_but_alive in (["sleep", "0.6"], [sys.executable, "-c", talking]):
+        assert finished(slow_but_alive, tmp_path, patience=0.3).returncode == 0
 
 
 @pytest.mark.parametrize("written", ["x\\n1.2", "x\\n1.25\\n"])

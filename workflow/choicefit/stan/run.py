@@ -14,6 +14,7 @@ import numpy as np
 
 from choicefit.arrays import Floats
 from choicefit.files import to_json
+from choicefit.stan.process import StuckError, finished
 
 Variables = Mapping[str, object]
 FIXED_PARAMETERS = ("sample", "num_samples=1", "num_warmup=0", "algorithm=fixed_param")
@@ -104,15 +105,18 @@ def _run(
     with tempfile.TemporaryDirectory(prefix="choicefit-") as scratch:
         folder = Path(scratch)
         command = [str(program), *method, "data", "file=data.json", "random", f"seed={seed}"]
-        (folder / "data.json").write_bytes(to_json(data).replace(b"null", b"NaN"))
+        size = (folder / "data.json").write_bytes(to_json(data).replace(b"null", b"NaN"))
         for chain, start in enumerate(starts):
             (folder / f"start{chain}.json").write_bytes(to_json(start))
         if starts:
             command.append("init=" + ",".join(f"start{at}.json" for at in range(len(starts))))
-        command += ["output", "file=out.csv", f"sig_figs={9 if is_rough else 14}", "refresh=0"]
-        process = subprocess.run(
-            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, check=False
-        )
+        command += ["output", "file=out.csv", f"sig_figs={9 if is_rough else 14}"]
+        # A climb prints every ten iterations, and those take far less time than this allows.
+        refresh, patience = (0, None) if method[0] == "sample" else (10, 5 + size / 2000)
+        try:
+            process = finished([*command, f"refresh={refresh}"], folder, patience)
+        except StuckError:
+            raise StanError("the optimiser's line search did not end") from None
         if process.returncode < 0:
             raise OSError(f"Stan was stopped by signal {-process.returncode}.")
         paths = sorted(folder.glob(wanted), key=lambda path: (len(path.name), path))  # 9 before 10
