@@ -15,6 +15,7 @@ _NEAR_BOUND = 12.0
 _SCAN = np.arange(-20.0, 20.1)
 _NO_GAIN = 1e-7  # nats
 _MOST_ROUNDS = 12
+_MOST_TOPS = 4
 _BULK = (0.025, 0.1, 0.3, 0.5, 0.7, 0.9, 0.975)
 _FLAT = 0.5  # nats
 
@@ -36,7 +37,7 @@ def find_mode(density: Density, summits: list[Floats]) -> Mode | None:
     """
     ends = [(at, end) for at, prior in enumerate(density.priors) for end in reachable_bounds(prior)]
     near_ends = [(axis, math.copysign(_NEAR_BOUND, end)) for axis, end in ends]
-    starts = summits + [moved(summit, *end) for summit in summits for end in near_ends]
+    starts = summits + [moved(top, *end) for top in _tops(density, summits) for end in near_ends]
     best = _highest(density, starts, Mode(summits[0], -math.inf))
     scan = [(axis, u) for axis in range(density.dimensions) for u in _SCAN]
     bulk = [unbounded_quantiles(prior, _BULK) for prior in density.priors]
@@ -69,6 +70,14 @@ def max_log_lik(likelihood: Density, peaks: list[Floats]) -> float | None:
     )
     highest = _scores_where_defined(likelihood, np.array([*peaks, *summits])).log_lik.max()
     return float(highest) if np.isfinite(highest) else None
+
+
+def _tops(density: Density, summits: list[Floats]) -> list[Floats]:
+    """Climbs stall all along a kink in the likelihood, so one hill can give dozens of summits."""
+    if len(summits) <= _MOST_TOPS:
+        return summits
+    heights = _scores_where_defined(density, np.array(summits)).log_density(1)
+    return [summits[at] for at in np.argsort(-heights)[:_MOST_TOPS]]
 
 
 def _highest(density: Density, starts: list[Floats], best: Mode) -> Mode:
