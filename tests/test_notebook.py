@@ -47,7 +47,7 @@ def test_the_notebook(here):
 
 def test_a_data_frame_gives_the_tables_of_its_csv(small, tmp_path):
     run(small, models=PLAIN)
-    trials, folder = pd.read_csv("trials.csv", float_precision="round_trip"), tmp_path / "other"
+    trials, folder = pd.read_csv("trials.csv"), tmp_path / "other"
     choicefit.fit("study.yaml", trials, folder)
     assert all_tables(folder) == all_tables(small)
     assert Path.cwd() == small
@@ -71,7 +71,11 @@ def test_parameters_that_cannot_be_simulated(parameters, words):
 
 def test_an_interrupt_stops_every_process(here):
     simulated_table(list(map(str, range(40)))).to_csv("trials.csv")
-    code = f"import sys; sys.path[:0] = {sys.path}; import choicefit; choicefit.fit({study_keys()})"
+    code = (
+        "import signal, sys\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it\n"
+        f"sys.path[:0] = {sys.path}; import choicefit; choicefit.fit({study_keys()})"
+    )
     with subprocess.Popen(
         [sys.executable, "-c", code], stderr=subprocess.PIPE, text=True
     ) as caller:

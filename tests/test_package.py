@@ -78,7 +78,7 @@ def test_the_wheel_runs_a_study_without_the_checkout(here, tmp_path, program):
     assert len(table(here, "model_comparison", "my_trials")) == 4
     assert (here / "results/my_trials/report.html").exists()
 
-    trials = "pandas.read_csv('my trials.csv', float_precision='round_trip', index_col=0)"
+    trials = "pandas.read_csv('my trials.csv', index_col=0)"
     code = f"import choicefit, pandas; choicefit.fit('study.yaml', {trials}, 'from a frame')"
     subprocess.run([sys.executable, "-c", code], env=variables, check=True)
     assert all_tables(here / "from a frame", "my_trials") == all_tables(here, "my_trials")

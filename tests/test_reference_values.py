@@ -57,6 +57,7 @@ def test_wu2018(here, outside):
 )
 def test_two_peaks(here, outside, seed):
     data = {"path": str(outside / "data/two_peaks.csv"), "simulated": True}
+    data["confirmed"] = ["q_init"]  # a start far above the rewards is what makes two peaks
     shown = run(here, seed=seed, data=data, task={"arms": 4, "reward_unit": 100}, models=EIGHT)
     fits = beside_reference(here, outside, "two_peaks")
     allowed = np.maximum(0.4, 3 * np.hypot(fits.wbic_mcse, fits.wbic_se))
