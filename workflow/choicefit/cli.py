@@ -41,7 +41,8 @@ def run_command(arguments: list[str]) -> None:
             case _ if "prune" in arguments:
                 _prune(arguments)
             case ["run", *rest] | [*rest]:
-                _snakemake(rest)
+                if not _is_answered_at_once(rest):
+                    _snakemake(rest)
 
 
 def _usage(tool: str, run: str, default: str) -> str:
@@ -108,8 +109,29 @@ def _prune(arguments: list[str]) -> None:
     print(prune(is_dry_run))
 
 
-def _snakemake(arguments: list[str]) -> None:
+def _is_answered_at_once(arguments: list[str]) -> bool:
+    """Only for a command with nothing in it that Snakemake alone understands."""
+    from choicefit.jobs.job import Machine
+    from choicefit.jobs.kind import kinds
 
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("--configfile", nargs="+", type=Path, default=[])
+    parser.add_argument("--cores", "-c", type=int, default=os.cpu_count() or 1)
+    try:
+        known, targets = parser.parse_known_args(arguments)
+    except argparse.ArgumentError:
+        return False
+    usual = {"all", "check", *(target for kind in kinds().values() for target in kind.targets)}
+    if known.cores < 1 or not set(targets) <= usual:
+        return False
+
+    from choicefit.pipeline.opening import answered_without_jobs
+
+    study_file = only_study_file(known.configfile)
+    return answered_without_jobs(study_file, targets or ["all"], Machine(known.cores))
+
+
+def _snakemake(arguments: list[str]) -> None:
     from snakemake.cli import main as snakemake
 
     study_file, others = snakemake_arguments(arguments)

@@ -19,6 +19,10 @@ def compile_jobs(programs: Iterable[Program], machine: Machine) -> list[Job]:
     ]
 
 
+def is_compiling(job: Job) -> bool:
+    return job.function.startswith(__name__)
+
+
 def compile_program(_work: Work, *fields: Any) -> None:
     program = Program(*fields)
     print(f"Compiled {program.label} to {program.compiled()}.")

@@ -3,7 +3,6 @@
 Every cluster job parses the Snakefile again. It reads no study, and so imports little.
 """
 
-import json
 import logging
 import math
 import os
@@ -12,6 +11,7 @@ import shlex
 import signal
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,7 +21,6 @@ import psutil
 from choicefit.errors import ChoicefitError, plain_errors
 from choicefit.files import (
     IS_INSTALLED,
-    OVERRIDES_VARIABLE,
     PROJECT,
     STUDY_VARIABLE,
     only_study_file,
@@ -58,11 +57,13 @@ class Host:
     def every_job(self, _wildcards: object) -> list[Path]:
         from choicefit.pipeline.planning import plan_run
         from choicefit.pipeline.run import Run
+        from choicefit.pipeline.sharing import processes
 
         if not self._run:
             targets = set(self._workflow.dag_settings.targets) & {"all", *TARGETS}
             with plain_errors():
-                self._run = Run(plan_run(self._study, targets or {"all"}, self._machine))
+                plan = plan_run(self._study, targets or {"all"}, self._machine)
+            self._run = Run(replace(plan, jobs=processes(plan.jobs, plan.machine)))
         return [self._run.done(job) for job in self._run.plan.jobs]
 
     def earlier_jobs(self, wildcards: Any) -> list[Path]:
@@ -117,14 +118,12 @@ class Host:
     @cached_property
     def _study(self) -> "OpenStudy":
         """Snakemake's merged `config` is not used: a study inherits nothing."""
-        from choicefit.pipeline.planning import open_study
+        from choicefit.pipeline.opening import named_study
         from choicefit.reading.sources import download, needs_download
 
         settings, from_cli = self._workflow.config_settings, os.environ.get(STUDY_VARIABLE)
         path = only_study_file(settings.configfiles or ([Path(from_cli)] if from_cli else []))
-        study = open_study(
-            path, {**settings.config, **json.loads(os.environ.get(OVERRIDES_VARIABLE, "{}"))}
-        )
+        study = named_study(path, settings.config)
         for source in filter(needs_download, study.planner.file.sources):
             if self._workflow.output_settings.dryrun:
                 show(f"A run would download {source.path[0]}, and then plan its jobs.")

@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 
 from choicefit.errors import ChoicefitError
 from choicefit.files import RESULTS, checksum, write_whole
+from choicefit.jobs.compiling import is_compiling
 from choicefit.jobs.job import Job
 from choicefit.jobs.work import WORK, Work
 from choicefit.manifest import FIT_KEYS, Manifest
@@ -52,7 +53,7 @@ class Run:
         for job in plan.jobs:
             job.write(self.work)
         print(study.planner.announcement(plan.parts, plan.machine), end="\n\n", file=sys.stderr)
-        if programs := sum(job.name.startswith("compile-") for job in plan.jobs):
+        if programs := sum(map(is_compiling, plan.jobs)):
             print(f"Compiling {counted(programs, 'Stan program')}, once only.", file=sys.stderr)
 
     def finish(self) -> None:

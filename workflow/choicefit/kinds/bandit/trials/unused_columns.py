@@ -9,7 +9,6 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
 from choicefit.arrays import Floats
 from choicefit.kinds.bandit.trials.questions import Question, Reading
@@ -184,7 +183,9 @@ class UnusedColumns:
         if min(gained[1], left[1]) < 1 or gained[0] < 1e-9 * (left[0] + 1):
             return False
         ratio = (gained[0] / gained[1]) / max(left[0] / left[1], 1e-300)
-        return bool(ratio > 1.5 and special.fdtrc(gained[1], left[1], ratio) < 1e-4)
+        from scipy.special import fdtrc  # slow to import, and most studies never come here
+
+        return bool(ratio > 1.5 and fdtrc(gained[1], left[1], ratio) < 1e-4)
 
     def _sides(self) -> Iterator[Question]:
         """Two columns that swap the same labels between them show what stood on each side."""
