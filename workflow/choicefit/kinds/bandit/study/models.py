@@ -108,7 +108,10 @@ def _column_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[st
     ]
     for name, rule in reversed(data.derive.items()):
         if folded(name) not in map(folded, used):
-            yield f"data.derive.{name}: nothing uses it. Name it in data.columns, or remove it."
+            yield (
+                f"data.derive.{name}: nothing uses it. Name it in data.columns, "
+                "put it above the derived column that needs it, or remove it."
+            )
         used += rule.sources
     after = {
         columns.header_of(name).casefold() for name in ("choice", "reward", "forgone", *outcomes)
