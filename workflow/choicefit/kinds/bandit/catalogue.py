@@ -20,16 +20,14 @@ models:
   - {name: with_lapses, like: ts_par4, free: [lapse]}
 ```
 
-What an entry frees is added, and what it fixes or ties is no longer free. A prior under the entry,
-or under
-`parameters`, replaces the named model's.
+The parameters that an entry frees are added to the named model's, and those that it fixes or ties
+are no longer free. A prior under the entry, or under `parameters`, replaces the named model's.
 
 ## Named models
 
 A model with the name of one of hBayesDM's has its likelihood, and hBayesDM's name for a parameter
-is in
-brackets. The estimates are not the same, because the hierarchy and the priors differ. These also
-differ:
+is in brackets. The estimates are not the same, because the hierarchy and the priors differ. These
+also differ:
 
 - A missed trial is skipped, in every model.
 - No model is tied to four arms or to six, so the `4arm` and `Narm` models are the same.
@@ -42,11 +40,9 @@ differ:
 _LEARNERS = """\
 ## The learners
 
-In the equations, a is the chosen arm and r its reward in model units. U is the utility, which goes
-to the
-[choice rule](method.md#the-learners). [The study file](study-file.md#parameters) has each
-parameter's
-meaning, range and default prior.
+In the equations, a is the chosen arm and r its reward in model units. U is the utility, which
+goes to the [choice rule](method.md#the-learners). [The study file](study-file.md#parameters) has
+each parameter's meaning, range and default prior.
 """
 
 
@@ -75,7 +71,9 @@ def page() -> str:
             else ""
         )
         equations = "".join(f"    {line}\n" for line in learner.equations)
-        parts.append(f"### `{name}`\n\nThis is {learner.description}.{columns}\n\n{equations}")
+        parts.append(
+            f"### `{name}`\n\nIt implements {learner.description}.{columns}\n\n{equations}"
+        )
     return "\n".join(parts)
 
 
