@@ -129,6 +129,8 @@ def test_over_a_tenth_excluded_names_no_winner(fine):
     comparison, demonstrator, text = compared([[10, 11]] * fine + [[np.nan, 1]])
     assert comparison.winner is None
     assert comparison.model_comparison[["rank", "pxp", "win_share"]].isna().all(axis=None)
+    n_best = comparison.model_comparison.n_best
+    assert n_best.tolist() == [fine, 0] if fine else n_best.isna().all()
     assert demonstrator.empty
     assert "more than a tenth" in text
 

@@ -64,11 +64,16 @@ def gaps_to(model: str, scores: pd.DataFrame, sum_mcse: pd.Series) -> pd.DataFra
     )
 
 
+def best_for(scores: pd.DataFrame) -> pd.Series:
+    """How many participants each model fits best."""
+    return scores.eq(scores.min(axis=1), axis=0).sum()
+
+
 def support(scores: pd.DataFrame, seed: int, rule: WinningRule = LOWEST_SUM) -> pd.DataFrame:
     """What the participants say one by one. Most of it needs two of them, and two models."""
     columns = ["n_best", "win_share", "expected_frequency", "pxp"]
     table = pd.DataFrame(math.nan, scores.columns, columns)
-    table["n_best"] = scores.eq(scores.min(axis=1), axis=0).sum()
+    table["n_best"] = best_for(scores)
     if min(scores.shape) > 1:
         selection = select_for_group(-scores.to_numpy())
         table["win_share"] = win_share(scores, seed, len(scores), rule)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from choicefit.comparison.ranking import differences, support
+from choicefit.comparison.ranking import best_for, differences, support
 from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel, shown_features
@@ -92,8 +92,10 @@ def compare(
         )
         doubts = list(caveats(winner, scores, rule, by_criterion[criterion], votes))
     else:
+        # A count of people is still true, unless a model has no scores to compete with.
+        n_best = best_for(scores) if len(scores.dropna()) else math.nan
         winner, scores, doubts = None, scores.iloc[:0], []
-        votes = support(scores, study.seed).assign(n_best=math.nan)
+        votes = support(scores, study.seed).assign(n_best=n_best)
         for each in by_criterion.values():
             each["rank"] = math.nan
 
