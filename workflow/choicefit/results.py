@@ -2,6 +2,7 @@
 
 import base64
 import html
+import io
 from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
@@ -18,35 +19,51 @@ from choicefit.tables import read_table
 if TYPE_CHECKING:
     import xarray
 
+_READ = ("*.csv", "summary.txt", "record.json", "figures/*.png")
+
 
 class Results(Mapping[str, pd.DataFrame]):
     """Maps a table's name, such as "fits", to its data frame."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._manifest = Manifest.read(folder)
+        manifest = Manifest.read(folder)
+        found = [
+            path.relative_to(folder).as_posix() for each in _READ for path in folder.glob(each)
+        ]
+        # A file that the manifest lacks is the user's.
+        self._files = [name for name in found if not manifest or name in manifest.files]
+        self._contents: dict[str, bytes] = {}
         self._read: dict[str, pd.DataFrame] = {}
 
     @classmethod
     def of_finished(cls, folder: str | PathLike[str]) -> Self:
+        """Its files are read at once, since the next run replaces them."""
         if not Path(folder, "record.json").is_file():
             raise ChoicefitError(
                 f"{folder} holds no finished study. Give a path like results/name."
             )
-        return cls(Path(folder))
+        results = cls(Path(folder))
+        for name in results._files:
+            results._bytes(name)
+        return results
+
+    def _bytes(self, name: str) -> bytes:
+        if name not in self._contents:
+            self._contents[name] = (self.folder / name).read_bytes()
+        return self._contents[name]
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._read:
             if name not in iter(self):
                 raise KeyError(f"there is no table {name}, only: {', '.join(self)}")
-            self._read[name] = read_table(self.folder / f"{name}.csv")
+            self._read[name] = read_table(io.BytesIO(self._bytes(f"{name}.csv")))
         return self._read[name].copy(deep=False)
 
     def __iter__(self) -> Iterator[str]:
-        tables = {path.name for path in self.folder.glob("*.csv")}
-        if self._manifest:  # the others are the user's
-            tables &= self._manifest.files.keys()
-        return iter(sorted(name.removesuffix(".csv") for name in tables))
+        return iter(
+            sorted(name.removesuffix(".csv") for name in self._files if name.endswith(".csv"))
+        )
 
     def __len__(self) -> int:
         return len(list(iter(self)))
@@ -57,15 +74,16 @@ class Results(Mapping[str, pd.DataFrame]):
     def _repr_html_(self) -> str:
         """What a notebook shows: the summary and the figures."""
         images = [
-            f'<img alt="{html.escape(path.stem)}" style="max-width: 100%" '
-            f'src="data:image/png;base64,{base64.b64encode(path.read_bytes()).decode()}">'
-            for path in sorted(self.folder.glob("figures/*.png"))
+            f'<img alt="{html.escape(Path(name).stem)}" style="max-width: 100%" '
+            f'src="data:image/png;base64,{base64.b64encode(self._bytes(name)).decode()}">'
+            for name in sorted(self._files)
+            if name.endswith(".png")
         ]
         return f"<pre>{html.escape(self.summary)}</pre>{''.join(images)}"
 
     @property
     def summary(self) -> str:
-        return (self.folder / "summary.txt").read_text("utf-8")
+        return self._bytes("summary.txt").decode()
 
     def rows(self, name: str, **values: object) -> pd.DataFrame:
         """Those that have these values in these columns."""
@@ -87,7 +105,7 @@ class Results(Mapping[str, pd.DataFrame]):
     @property
     def record(self) -> Any:
         """The study with its defaults filled in, the data's checksums and the versions."""
-        return orjson.loads((self.folder / "record.json").read_bytes())
+        return orjson.loads(self._bytes("record.json"))
 
     def draws(
         self,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 
@@ -39,7 +40,7 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
     write_whole(path, as_inert(table).to_csv(index=False, float_format="%.10g").encode())
 
 
-def read_table(path: Path) -> pd.DataFrame:
+def read_table(path: Path | BinaryIO) -> pd.DataFrame:
     try:
         labels = dict.fromkeys(_LABELS, "str")
         table = pd.read_csv(
