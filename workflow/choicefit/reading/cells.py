@@ -141,9 +141,9 @@ class _Reader:
         parse = cell_parser(self._data.decimal, table.separator)
         derivation = Derivation(self._data.derive, table.positions, width + len(named), parse)
         positions = table.positions | {name: width + at for at, name in enumerate(named)}
-        for ours, header in self._headers.items():
-            if header_key(header) in derivation.places:
-                positions[ours] = derivation.places[header_key(header)]
+        for ours, theirs in self._headers.items():
+            if header_key(theirs) in derivation.places:
+                positions[ours] = derivation.places[header_key(theirs)]
         stored, id_at = self._columns_for(positions, path), positions["participant"]
         cells.separators.add(table.separator)
         cells.ignored_columns.update(dict.fromkeys(filter(None, table.ignored)))
@@ -153,6 +153,8 @@ class _Reader:
             f'{path}, sheet "{table.sheet}"' if "{id}" in (self._data.sheet or "") else str(path)
         )
         sampled = np.inf if self._wanted.every_cell else min(SAMPLED_ROWS, _SAMPLED_CELLS / width)
+        added = [*named, *self._data.derive] if self._wanted.every_cell else []
+        header = [*table.header, *added]
         for line, row in full_rows(table, self._wanted, path, self._problems):
             row += named.values()
             derivation.extend(row)
@@ -165,7 +167,7 @@ class _Reader:
             for at, column in stored:
                 column.append(row[at])
             if len(cells.sample) == len(cells.lines) < sampled:
-                cells.sample.append((table.header, row))
+                cells.sample.append((header, row))
             cells.file_of_row.append(len(cells.places) - 1)
             cells.lines.append(line)
 

@@ -18,6 +18,7 @@ from choicefit.kinds.bandit.study.checked import Study, checked_study
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.own_columns import own_columns
+from choicefit.kinds.bandit.trials.scans import check_scans, times_and_runs
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.kinds.bandit.workload import BatchKind, Workload
 
@@ -51,7 +52,12 @@ class BanditPlanner(Planner):
     @cached_property
     def _own_columns(self) -> "pd.DataFrame | None":
         data, regressors = self.file.data, self.file.regressors
-        return own_columns(data, regressors.events) if data and regressors else None
+        if not (data and regressors):
+            return None
+        own = own_columns(data)
+        if regressors.events:
+            check_scans(times_and_runs(own, regressors.events), self.workload.dataset)
+        return own
 
     def overview(self, machine: Machine) -> str:
         self.record()

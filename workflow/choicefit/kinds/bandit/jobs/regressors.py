@@ -15,7 +15,7 @@ from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.simulation.trial_values import trial_values_table
 from choicefit.kinds.bandit.study.schema import Events
 from choicefit.kinds.bandit.tables.conditions import with_conditions
-from choicefit.reading.header import header_key
+from choicefit.kinds.bandit.trials.scans import times_and_runs
 from choicefit.results import Results
 from choicefit.tables import as_inert, write_table
 
@@ -67,11 +67,8 @@ def _events(
     table: pd.DataFrame, own: pd.DataFrame, keys: Events, study: str
 ) -> Iterator[tuple[Path, pd.DataFrame]]:
     """BIDS puts the onset and the duration first, and the rows in the order of their onsets."""
-    column = {header_key(name): own[name] for name in own}
-    duration = (
-        column[header_key(keys.duration)] if isinstance(keys.duration, str) else keys.duration
-    )
-    times = pd.DataFrame({"onset": column[header_key(keys.onset)], "duration": duration})
+    scans = times_and_runs(own, keys)
+    times = scans[["onset", "duration"]]
     events = pd.concat([times, table, own.drop(columns=[*times, *table], errors="ignore")], axis=1)
     entities = pd.DataFrame(
         {"sub": table["participant"].map(_labels(table["participant"].unique().tolist()))}
@@ -82,9 +79,7 @@ def _events(
         )
     entities["task"] = _labels([study])[study]
     if keys.run:
-        runs = column[header_key(keys.run)]
-        are_counts = pd.api.types.is_numeric_dtype(runs) and (runs.dropna() % 1 == 0).all()
-        entities["run"] = (runs if are_counts else runs.rank(method="dense")).astype("Int64")
+        entities["run"] = scans["run"]
     is_known = times["onset"].notna() & (table["participant"] != "")
     for labels, rows in entities[is_known].groupby(list(entities)):
         parts = [f"{name}-{label}" for name, label in zip(entities, labels, strict=True)]

@@ -106,6 +106,8 @@ def _column_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[st
         *data.exclude_rows,
         *(study.covariates.columns if study.covariates else ()),
     ]
+    if study.regressors and study.regressors.events:
+        used += [header for _, header in study.regressors.events if isinstance(header, str)]
     for name, rule in reversed(data.derive.items()):
         if folded(name) not in map(folded, used):
             yield (
