@@ -18,13 +18,21 @@ from scipy import optimize, special
 
 import choicefit
 import oracle
+from choicefit import notebook
 from choicefit.files import PROJECT
 from choicefit.fitting.draws import as_netcdf
 from choicefit.kept_draws import merged
+from choicefit.kinds.bandit.planner import BanditPlanner
+from choicefit.kinds.bandit.study.checked import checked_study
 from choicefit.kinds.bandit.study.learner import CHOICE_RULE, built_in, built_in_names
+from choicefit.kinds.bandit.trials.own_columns import own_columns
+from choicefit.kinds.bandit.trials.scans import times_and_runs
+from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.report.credits import cited_in, references
-from helpers import TYPICAL, all_tables, run, simulated_table, study_keys, table
+from choicefit.study.yaml_file import read_keys
+from helpers import MEANS, TYPICAL, all_tables, run, simulated_table, study, study_keys, table
 
+GIVEN = Path("results/.given/small.yaml")
 PLAIN = [{"name": "plain", "free": ["alpha", "beta"]}]
 
 
@@ -157,3 +165,83 @@ def test_every_source_of_a_learner_is_in_the_references():
         "author = {den Ouden, H. E. M. and Daw, N. D. and"
         in references()["den Ouden et al. 2013"].bibtex
     )
+
+
+def test_results_stay_those_of_their_own_run(small):
+    run(small, models=PLAIN)
+    first, summary = choicefit.load("results/small"), Path("results/small/summary.txt").read_text()
+    run(small, models=PLAIN, data__exclude_participants=["p1"])
+    assert choicefit.load("results/small")["fits"].participant.tolist() == ["p2", "p3"]
+    assert first["fits"].participant.tolist() == ["p1", "p2", "p3"]
+    assert (first.summary, len(first.record["participants"])) == (summary, 3)
+
+
+def test_a_simulated_table_obeys_the_keys_that_are_new(small, monkeypatch):
+    """The stand-in for the run reads the trials as the run would."""
+    real = simulated_table().rename(columns={"choice": "key"}).assign(bad=lambda t: t.trial > 30)
+    real.to_csv("trials.csv", index=False)
+    keys = study_keys(
+        models=PLAIN,
+        data__columns={"choice": "key"},
+        data__exclude_rows={"bad": 1},
+        task__payoffs={"means": MEANS, "sd": 0.1},
+    )
+    slow, fast = (
+        choicefit.simulate(keys, {"alpha": alpha, "beta": 0}, people=4) for alpha in (0.1, 0.9)
+    )
+    assert (slow.choice == fast.choice).mean() < 0.5  # at chance, the same luck would give 1
+
+    def read_only(_arguments, _folder, overrides):
+        read.append(study_dataset(checked_study(read_keys(GIVEN) | overrides, "the study")))
+        raise InterruptedError
+
+    monkeypatch.setattr(notebook, "_run", read_only)
+    read, frame = [], slow.assign(group=lambda t: t.participant > "simulated2")
+    added = {"columns": {"choice": "key", "condition": "group"}}
+    for more in ({}, added | {"exclude_rows": {"trial": {"above": 20}}}):
+        with pytest.raises(InterruptedError):
+            choicefit.fit(keys | {"data": keys["data"] | more}, frame)
+    lengths = [[len(own.step) for own in each.participants.values()] for each in read]
+    assert lengths == [[30] * 4, [20] * 4]
+    assert [len(each.identities) for each in read] == [0, 4]
+
+
+def scans_of(events, **data):
+    planner = BanditPlanner(study(models=PLAIN, regressors={"events": events}, **data))
+    planner.record()
+    return times_and_runs(own_columns(planner.file.data), planner.file.regressors.events)
+
+
+def test_a_run_keeps_its_own_number(here):
+    trials = simulated_table(n_trials=30).assign(onset=lambda t: (t.trial - 1) % 10)
+    for labels, numbers in [
+        (["02", "03", "04"], ["02", "03", "04"]),
+        (["run1", "run2", "run10"], ["1", "2", "10"]),
+    ]:
+        trials.assign(scan=np.tile(np.repeat(labels, 10), 3)).to_csv("trials.csv", index=False)
+        assert scans_of({"onset": "onset", "run": "scan"}).run.unique().tolist() == numbers
+    with pytest.raises(choicefit.DataError, match='onsets of "p1" go backwards'):
+        scans_of({"onset": "onset"})
+    trials.assign(scan="first").to_csv("trials.csv", index=False)
+    with pytest.raises(choicefit.DataError, match="is not a run's number"):
+        scans_of({"onset": "onset", "run": "scan"})
+
+
+def test_runs_from_file_names_and_onsets_in_any_case(here):
+    for number, (who, own) in enumerate(simulated_table().groupby("participant")):
+        for scan in (1, 2):
+            part = own.drop(columns="participant")[20 * scan - 20 : 20 * scan]
+            part[["ms", "MS", "Ms"][number]] = 2000 * np.arange(20)
+            part.to_csv(f"sub-{who}_run-0{scan}.csv", index=False)
+    data = {
+        "path": "sub-*.csv",
+        "participant_from_file_name": "sub-{id}_run-{block}",
+        "derive": {
+            "at": {"column": "ms", "values": {str(2000 * n): str(2 * n) for n in range(1, 20)}}
+        },
+    }
+    scans = scans_of({"onset": "at", "run": "block"}, data=data, task__reset_between_blocks=False)
+    assert scans.onset.tolist() == list(range(0, 40, 2)) * 6
+    assert scans.run.tolist() == (["01"] * 20 + ["02"] * 20) * 3
+    del data["derive"]
+    assert own_columns(study(data=data).file.data)["ms"].notna().all()

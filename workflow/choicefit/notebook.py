@@ -22,12 +22,13 @@ from choicefit.jobs.kind import kinds
 from choicefit.results import Results
 from choicefit.study.common import NamedStudy
 from choicefit.study.validation import validated
-from choicefit.study.yaml_file import read_keys
+from choicefit.study.yaml_file import parse_keys, read_keys
 from choicefit.words import suggestion
 
 StudyKeys = str | PathLike[str] | Mapping[str, Any]
 _GIVEN = RESULTS / ".given"
 """Has the studies and the data frames that came from Python."""
+_SIMULATED_FROM = "choicefit_from"
 _OF_A_FILE = ("path", "sha256", "encoding", "sheet", "decimal", "header")
 
 
@@ -74,7 +75,9 @@ def simulate(
     with tempfile.TemporaryDirectory(prefix="choicefit-") as scratch:
         if data is not None:
             keys |= _with_frame(keys, data, Path(scratch, "data.csv"), Path())
-        return simulate_study(keys, dict(parameters), model, people)
+        table = simulate_study(keys, dict(parameters), model, people)
+    table.attrs[_SIMULATED_FROM] = keys.get("data") or {}
+    return table
 
 
 class _Named(NamedStudy):
@@ -92,11 +95,12 @@ def _keys_of(study: StudyKeys) -> dict[str, Any]:
 
     try:
         options = orjson.OPT_NON_STR_KEYS
-        return dict(orjson.loads(orjson.dumps(dict(study), default=plain, option=options)))
+        keys = orjson.loads(orjson.dumps(dict(study), default=plain, option=options))
     except TypeError as error:
         raise StudyError(
             f"the study can hold only text, numbers, lists and dicts: {error}"
         ) from None
+    return parse_keys(yaml.safe_dump(keys, sort_keys=False), "the study")
 
 
 def _with_frame(
@@ -107,12 +111,25 @@ def _with_frame(
         raise DataError("data must be a DataFrame. Name a file in the study's data.path.")
     write_whole(where / path, data.to_csv(index=any(data.index.names)).encode())
     stated = {key: each for key, each in (keys.get("data") or {}).items() if key not in _OF_A_FILE}
-    changes = {"data": data.attrs.get("choicefit", stated) | {"path": str(path)}}
+    changes = {"data": _reading(stated, data) | {"path": str(path)}}
     if "data" not in keys and isinstance(task := keys.get("task"), dict):
         changes["task"] = {
             key: each for key, each in task.items() if key not in ("trials", "blocks")
         }
     return changes
+
+
+def _reading(stated: dict[str, Any], data: pd.DataFrame) -> dict[str, Any]:
+    """A simulated table has its own columns, and the keys that shaped it have done their work."""
+    if not (own := data.attrs.get("choicefit")):
+        return stated
+
+    def changed(now: Mapping[str, Any], then: Mapping[str, Any]) -> dict[str, Any]:
+        return {key: each for key, each in now.items() if key not in then or each != then[key]}
+
+    used = data.attrs.get(_SIMULATED_FROM, {})
+    columns = own["columns"] | changed(stated.get("columns") or {}, used.get("columns") or {})
+    return {**own, **changed(stated, used), "columns": columns, "simulated": True}
 
 
 def _run(arguments: list[str], folder: Path, overrides: Mapping[str, Any]) -> None:

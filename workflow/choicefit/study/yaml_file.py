@@ -83,19 +83,24 @@ class _TextLoader(yaml.SafeLoader):
 
 def read_keys(path: Path) -> dict[str, Any]:
     try:
-        keys = yaml.load(path.read_text(encoding="utf-8"), _TextLoader)
+        return parse_keys(path.read_text(encoding="utf-8"), str(path))
     except FileNotFoundError:
         raise StudyError(f"there is no study file {path}. Paths start from {Path.cwd()}.") from None
     except UnicodeDecodeError:
         raise StudyError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def parse_keys(text: str, origin: str) -> dict[str, Any]:
+    try:
+        keys = yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:
         lines = sorted({m.line + 1 for m in (error.context_mark, error.problem_mark) if m})
-        place = f"{path}, line {' to '.join(map(str, lines))}"
+        place = f"{origin}, line {' to '.join(map(str, lines))}"
         if isinstance(error, _RefusedError):
             raise StudyError(f"{place}: {error.problem}.") from None
         raise StudyError(f"{place}: not valid YAML: {error.problem}. {_HINT}") from None
     except yaml.YAMLError as error:
-        raise StudyError(f"{path} is not valid YAML: {error}") from None
+        raise StudyError(f"{origin} is not valid YAML: {error}") from None
     if not isinstance(keys, dict):
-        raise StudyError(f"{path} must hold keys such as name, data, task and models.")
+        raise StudyError(f"{origin} must hold keys such as name, data, task and models.")
     return keys

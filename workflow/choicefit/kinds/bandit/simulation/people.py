@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from choicefit.errors import StudyError
+from choicefit.files import digest
 from choicefit.kinds.bandit.learner_checks import check_learner
 from choicefit.kinds.bandit.simulation.design import Design
 from choicefit.kinds.bandit.simulation.trials_table import SECOND, trials_table
@@ -36,7 +37,10 @@ def simulate_study(
             f"add task.payoffs, to say what the arms pay. {dataset.about_world}".strip()
         )
     model = study.models[name].with_labels(dataset.labels)
-    table = simulated_people(study.file, dataset, model, _people(model, parameters, count))
+    people = _people(model, parameters, count)
+    # Groups that are simulated one at a time must not share their luck.
+    seed = int(digest([study.file.seed, name, people])[:7], 16)
+    table = simulated_people(study.file.model_copy(update={"seed": seed}), dataset, model, people)
     columns: dict[str, object] = {
         each: each for each in ("condition", "cue", "forgone") if each in table
     }
