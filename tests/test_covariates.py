@@ -146,3 +146,12 @@ def test_power_with_no_data(here):
     assert rows.mean_estimate.beta == pytest.approx(rows.effect.beta, rel=0.3)
     assert rows.power.alpha < 0.5
     assert undocumented(here, "results") == []
+
+
+def test_the_missed_trials_of_those_left_out_are_not_counted(here):
+    given = planner(PEOPLE.assign(bad=[1] + [0] * 7), exclude_rows={"bad": "1"})
+    trials = simulated_table(IDS, n_trials=6)
+    is_missed = trials.participant.isin(IDS[:2]) & (trials.trial > 4)
+    trials.loc[is_missed, ["choice", "reward"]] = np.nan
+    trials.to_csv("trials.csv", index=False)
+    assert given.workload.plan.trial_counts["missed"] == 2

@@ -183,3 +183,9 @@ def test_too_many_values_are_refused_at_once():
     parameters = [FreeParameter(name, PRIOR) for name in "xyz"]
     fit = pool([(None, None)] * 60, parameters, design)[0]
     assert "a person has 36 values" in fit.group.reason
+
+
+@pytest.mark.parametrize("labels", [["control", "Patient"], ["0.25", "0.5", "2", "10"]])
+def test_the_reference_condition_is_the_first_whatever_its_case(labels):
+    design = Design.of({f"p {each}": ("p", each) for each in reversed(labels)})
+    assert design.condition.labels == labels

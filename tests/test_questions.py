@@ -229,3 +229,34 @@ def test_clean_studies_are_seldom_asked_anything(here):
             asked.append((seed, str(error)))
     print(len(asked))
     assert len(asked) <= 4, asked
+
+
+@pytest.mark.parametrize(
+    ("arms", "is_asked"),
+    [
+        (["go", "nogo"], True),
+        (["1", "0"], True),
+        (["1", "2"], True),
+        (["No-Go", "Go"], False),
+        (["0", "1"], False),
+        (["none", "space"], False),
+    ],
+)
+def test_go_must_be_seen_to_be_the_second_arm(here, arms, is_asked):
+    trials = simulated(1, outcomes=(-1, 1))
+    trials.assign(choice=np.array(arms)[trials.choice - 1]).to_csv("trials.csv", index=False)
+    keys = {"task": {"arms": arms}, "models": ["gng_m3"], "parameters": {}}
+    with pytest.raises(ChoicefitError, match="- go: ") if is_asked else contextlib.nullcontext():
+        study_dataset(study(**keys))
+    assert len(study_dataset(study(**keys, data__confirmed=["go"])).participants) == 3
+
+
+@pytest.mark.parametrize("model", ["prl_fictitious", "prl_ewa"])
+def test_a_model_of_signs_asks_where_the_losses_are(here, model):
+    simulated(1).to_csv("trials.csv", index=False)
+    keys = {"task": {"arms": 2}, "models": [model], "parameters": {}}
+    with pytest.raises(ChoicefitError, match="- losses: "):
+        study_dataset(study(**keys))
+    derive = {"reward": {"column": "reward", "values": {"0": "-1", "1": "1"}}}
+    dataset = study_dataset(study(**keys, data__derive=derive))
+    assert set(dataset.participants["s0"].reward) == {-1, 1}

@@ -9,7 +9,7 @@ import numpy as np
 
 from choicefit.arrays import Floats
 from choicefit.fitting.records import Record
-from choicefit.reading.groups import by_id
+from choicefit.reading.groups import in_order_of_conditions
 from choicefit.study.priors import AnyPrior
 
 CONDITION = "condition"
@@ -118,7 +118,7 @@ class Design:
         correlations: bool = False,
     ) -> Self:
         """From each key's id and condition. They are visits if anybody has two."""
-        conditions = list(by_id({condition: None for _, condition in identities.values()}))
+        conditions = in_order_of_conditions({condition for _, condition in identities.values()})
         people: dict[str, dict[int, str]] = {}
         for key, (who, condition) in identities.items():
             people.setdefault(who, {})[conditions.index(condition)] = key

@@ -49,6 +49,11 @@ def in_natural_order(spelling: dict[str, str]) -> dict[str, str]:
     return {key: spelling[key] for key in order}
 
 
+def in_order_of_conditions(names: Iterable[str]) -> list[str]:
+    """As a covariate's labels are, so that the first is the reference."""
+    return list(in_natural_order({label_key(name): name for name in names}).values())
+
+
 def condition_names(texts: list[str]) -> tuple[list[str], list[int]]:
     spelling = spellings(texts)
     if len(spelling) > MAX_CONDITIONS:

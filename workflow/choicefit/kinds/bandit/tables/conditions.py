@@ -7,7 +7,7 @@ import pandas as pd
 
 from choicefit.comparison.group_selection import frequency_influence, select_for_group
 from choicefit.comparison.ranking import WinningRule, differences, support
-from choicefit.reading.groups import by_id
+from choicefit.reading.groups import in_order_of_conditions
 
 Identities = dict[str, tuple[str, str]]
 
@@ -27,8 +27,11 @@ def with_conditions(table: pd.DataFrame, identities: Identities) -> pd.DataFrame
 
 def _by_condition(table: pd.DataFrame, identities: Identities) -> dict[str, pd.DataFrame]:
     """From rows indexed by key, to rows indexed by id."""
-    groups = table.groupby(lambda key: identities[key][1])
-    return by_id({str(name): rows.rename(lambda key: identities[key][0]) for name, rows in groups})
+    groups = {str(name): rows for name, rows in table.groupby(lambda key: identities[key][1])}
+    return {
+        name: groups[name].rename(lambda key: identities[key][0])
+        for name in in_order_of_conditions(groups)
+    }
 
 
 def models_by_condition(

@@ -39,7 +39,6 @@ class Dataset:
     """Sorted by id, whatever the order of the rows."""
     excluded: dict[str, str]
     """Each with the reason."""
-    missed_trials: int
     files: list[Path]
     ignored_columns: list[str]
     layout: Layout
@@ -56,6 +55,14 @@ class Dataset:
     covariates: list[Covariate] = field(default_factory=list)
     strangers: list[str] = field(default_factory=list)
     """The ids in the table of covariates that are no participant's."""
+
+    @property
+    def missed_trials(self) -> int:
+        rows = self.layout.rows
+        people = np.flatnonzero(np.isin(self.layout.people, list(self.participants)))
+        return int(
+            (np.isin(rows["who"], people) & (rows["place"] < 0) & (rows["stage"] == 1)).sum()
+        )
 
 
 def read_dataset(
@@ -80,7 +87,7 @@ def read_dataset(
     _check_blocks(cells, task, problems)
     groups, identities = grouped_rows(cells)
     layout = _blank_layout(cells, values, groups)
-    participants, excluded, missed, rewarded = {}, dict(cells.excluded), 0, {}
+    participants, excluded, rewarded = {}, dict(cells.excluded), {}
     for who, rows in groups.items():
         played = values.choice[rows] != 0
         n_scored = int((played & ~values.forced[rows]).sum())
@@ -89,7 +96,6 @@ def read_dataset(
             if data.min_trials is None:
                 problems.add("people with too few trials", _too_few(who, n_scored, cells, rows))
             continue
-        missed += int((~played).sum())
         resets = bool(task.reset_between_blocks)
         # A missed trial still shows a repeat, but only where it has a number.
         rows = rows[played | ~np.isnan(values.trial[rows])]
@@ -112,7 +118,6 @@ def read_dataset(
     return Dataset(
         participants,
         by_id(excluded),
-        missed,
         cells.files,
         ignored,
         layout if second is None else layout.with_second_choices(),

@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -26,6 +26,8 @@ _FAR = 5
 """Times the range, or the size, of the other rewards."""
 _CODES = (-99, -999, -9999, 999, 9999)
 _FOR_MISSED = re.compile(r"\W*|.*(miss|none|time|late|slow|^no\b|^no[_r]| .* ).*|99+|-\d+|0")
+
+_GO, _NO_GO = re.compile(r"1|go|yes|press.*|respon.*"), re.compile(r"0|no.*|withh.*")
 
 
 @dataclass(frozen=True)
@@ -261,4 +263,28 @@ def crossed_transitions(
             f"{listed(crossed)}.",
             "Exchange their states' labels, as data.derive can, or give the model "
             "fixed: {learns_map: 1}.",
+        )
+
+
+def unmet_expectations(
+    models: Mapping[str, SubModel], everyone: Iterable[Trials], arms: Sequence[str]
+) -> Iterator[Question]:
+    """A fit under other labels converges as well, but its parameters mean something else."""
+    who_expects = {each: name for name, model in models.items() for each in model.learner.expects}
+    if name := who_expects.get("go_second"):
+        first, second = label_key(arms[0]), label_key(arms[1])
+        if not (_NO_GO.fullmatch(first) or _GO.fullmatch(second)):
+            yield Question(
+                "go",
+                f'Model "{name}" takes the second arm, {quoted(arms[1])}, for the go response. If '
+                "it is not, every bias has the wrong sign.",
+                "List the no-go response first in task.arms.",
+            )
+    name = who_expects.get("negative_losses")
+    if name and not any((trials.reward < 0).any() for trials in everyone):
+        yield Question(
+            "losses",
+            f'Model "{name}" learns from the sign of a reward, but no reward is negative, so a '
+            "loss would count as no outcome.",
+            "Make a loss -1 with data.derive.",
         )

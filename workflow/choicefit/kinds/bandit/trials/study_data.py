@@ -17,6 +17,7 @@ from choicefit.kinds.bandit.trials.questions import (
     crossed_transitions,
     raise_unanswered,
     starts_outside_the_rewards,
+    unmet_expectations,
 )
 from choicefit.kinds.bandit.trials.schedule import Schedule
 from choicefit.kinds.bandit.trials.suitability import check_models
@@ -32,7 +33,8 @@ def study_dataset(study: Study) -> Dataset:
         return dataset
     starts = starts_outside_the_rewards(study.models, dataset.participants.values())
     crossed = crossed_transitions(study.models, dataset.participants)
-    raise_unanswered([*dataset.questions, *starts, *crossed], file.data)
+    unmet = unmet_expectations(study.models, dataset.participants.values(), file.task.arms)
+    raise_unanswered([*dataset.questions, *starts, *crossed, *unmet], file.data)
     if payoffs:
         check_against_rewards(dataset, payoffs, file.task.reward_unit)
     elif file.task.estimate_payoffs:
@@ -83,4 +85,4 @@ def _planned(task: Task, schedule: Schedule | None, outcomes: Iterable[str]) -> 
             [FIRST, *cues],
         )
     labels = {"cue": cues} if cues else {}
-    return Dataset(dict.fromkeys(people, trials), {}, 0, [], [], layout, labels=labels)
+    return Dataset(dict.fromkeys(people, trials), {}, [], [], layout, labels=labels)
