@@ -46,12 +46,14 @@ banditNarm_kalman_filter: {<<: *kalman, note: The same. The reward is the gain l
 gng_m1:
   learner: go_no_go
   free: [alpha, beta, lapse]
+  fixed: &at_zero {q_init: 0}
   theirs: &gng {alpha: ep, beta: rho, bias: b, lapse: xi}
-gng_m2: {learner: go_no_go, free: [alpha, beta, bias, lapse], theirs: *gng}
-gng_m3: {learner: go_no_go, free: [alpha, beta, bias, pi, lapse], theirs: *gng}
+gng_m2: {learner: go_no_go, free: [alpha, beta, bias, lapse], fixed: *at_zero, theirs: *gng}
+gng_m3: {learner: go_no_go, free: [alpha, beta, bias, pi, lapse], fixed: *at_zero, theirs: *gng}
 gng_m4:
   learner: go_no_go
   free: [alpha, beta, beta_neg, bias, pi, lapse]
+  fixed: *at_zero
   theirs: {<<: *gng, beta: rhoRew, beta_neg: rhoPun}
 igt_pvl_delta:
   learner: prospect

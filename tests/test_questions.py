@@ -232,31 +232,21 @@ def test_clean_studies_are_seldom_asked_anything(here):
 
 
 @pytest.mark.parametrize(
-    ("arms", "is_asked"),
+    ("renamed", "name", "role"),
     [
-        (["go", "nogo"], True),
-        (["1", "0"], True),
-        (["1", "2"], True),
-        (["No-Go", "Go"], False),
-        (["0", "1"], False),
-        (["none", "space"], False),
+        ("reward", "reward_prob", "reward"),
+        ("reward", "points_total", "reward"),
+        ("choice", "chose_best", "choice"),
     ],
 )
-def test_go_must_be_seen_to_be_the_second_arm(here, arms, is_asked):
-    trials = simulated(1, outcomes=(-1, 1))
-    trials.assign(choice=np.array(arms)[trials.choice - 1]).to_csv("trials.csv", index=False)
-    keys = {"task": {"arms": arms}, "models": ["gng_m3"], "parameters": {}}
-    with pytest.raises(ChoicefitError, match="- go: ") if is_asked else contextlib.nullcontext():
-        study_dataset(study(**keys))
-    assert len(study_dataset(study(**keys, data__confirmed=["go"])).participants) == 3
+def test_init_offers_a_name_that_only_starts_alike(here, renamed, name, role):
+    simulated(1).rename(columns={renamed: name}).to_csv("trials.csv", index=False)
+    said = write_study_file(Path("study.yaml"), ["trials.csv"], None, "utf-8")
+    assert f"{role}: FILL IN" in Path("study.yaml").read_text()
+    assert name in said
 
 
-@pytest.mark.parametrize("model", ["prl_fictitious", "prl_ewa"])
-def test_a_model_of_signs_asks_where_the_losses_are(here, model):
-    simulated(1).to_csv("trials.csv", index=False)
-    keys = {"task": {"arms": 2}, "models": [model], "parameters": {}}
-    with pytest.raises(ChoicefitError, match="- losses: "):
-        study_dataset(study(**keys))
-    derive = {"reward": {"column": "reward", "values": {"0": "-1", "1": "1"}}}
-    dataset = study_dataset(study(**keys, data__derive=derive))
-    assert set(dataset.participants["s0"].reward) == {-1, 1}
+@pytest.mark.parametrize("name", ["block_index", "blk", "which_block"])
+def test_init_does_not_overlook_blocks(here, name):
+    simulated(1).assign(**{name: lambda t: t.trial // 21}).to_csv("trials.csv", index=False)
+    assert "FILL IN" in write_study_file(Path("study.yaml"), ["trials.csv"], None, "utf-8")

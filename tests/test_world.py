@@ -54,11 +54,22 @@ def test_transitions_that_a_model_would_take_the_wrong_way_round(two_steps):
     crossed = {"red": "blue", "blue": "red"}  # blue sorts first, and the first arm leads to red
     two_steps.loc[is_crossed, "state"] = two_steps.state.map(crossed)
     two_steps.to_csv("trials.csv", index=False)
+
+    def read_under(**fixed):
+        return study_dataset(
+            study(models=[{"name": "m", "like": "ts_par4", "fixed": fixed}], **keys)
+        )
+
+    with pytest.raises(ChoicefitError, match=r"transitions: .* 70% .* but (79|80|81)% are"):
+        read_under()
     with pytest.raises(ChoicefitError, match=r"transitions: .* second for 1 participant: "):
-        study_dataset(study(models=["ts_par4"], **keys))
-    for fixed in ({"learns_map": 1}, {"w": 0}):
-        model = {"name": "mine", "like": "ts_par4", "fixed": fixed}
-        assert len(study_dataset(study(models=[model], **keys)).participants) == 20
+        read_under(p_common=0.8)
+    assert len(read_under(p_common=0.8, learns_map=1).participants) == 20
+    assert len(read_under(w=0).participants) == 20
+    sides = np.random.default_rng(1).integers(1, 3, len(two_steps))
+    two_steps.assign(choice=sides).to_csv("trials.csv", index=False)
+    with pytest.raises(ChoicefitError, match="If the choice is the side pressed"):
+        read_under(p_common=0.8, learns_map=1)
 
 
 def test_agents_meet_the_stated_transitions_and_lotteries(two_steps):

@@ -10,4 +10,4 @@ parameters:
      lower: 0, upper: 1, unit_power: 0, prior: {dist: beta, a: 1, b: 1}, neutral: 0}
   - {name: beta, meaning: "inverse temperature",
      lower: 0, unit_power: 0, prior: {dist: uniform, lower: 0, upper: 10}}
-expects: [negative_losses]
+asks: [losses]

@@ -18,3 +18,4 @@ parameters:
   - {name: fade_loss, meaning: "how fast the other arms' losses fade",
      lower: 0, upper: 1, unit_power: 0, prior: {dist: beta, a: 1, b: 1}, neutral: alpha_loss, optional: true}
 outcomes: [gain, loss]
+asks: [net reward]

@@ -27,4 +27,4 @@ parameters:
      unit_power: 0, prior: {dist: normal, mean: 0, sd: 5}, neutral: bias, optional: true, needs: can_win}
 arms: 2
 columns: [can_win]
-expects: [go_second]
+asks: [go, losses]

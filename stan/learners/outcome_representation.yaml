@@ -20,3 +20,4 @@ parameters:
      unit_power: 0, prior: {dist: normal, mean: 0, sd: 3}, neutral: 0}
 without_effect:
   - {when: {beta_stay: 0}, parameters: [stay_decay]}
+asks: [losses]

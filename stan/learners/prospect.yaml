@@ -29,3 +29,4 @@ parameters:
      lower: 0, upper: 1, unit_power: 0, neutral: 0, optional: true, set_as: switch}
 without_effect:
   - {when: {w: 1}, parameters: [keep_stay, stay_gain, stay_loss]}
+asks: [losses]

@@ -18,4 +18,4 @@ parameters:
   - {name: by_outcome, meaning: "at 1, bad news is an outcome of 0 or less, and not a negative error",
      lower: 0, upper: 1, unit_power: 0, neutral: 0, optional: true, set_as: switch}
 arms: 2
-expects: [negative_losses]
+asks: [losses]

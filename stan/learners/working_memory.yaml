@@ -29,3 +29,4 @@ columns: [set_size]
 without_effect:
   - {when: {reliance: 0}, parameters: [capacity, forget, bias_wm]}
   - {when: {bias_rl: 0}, parameters: [r0]}
+asks: [set_size, errors]

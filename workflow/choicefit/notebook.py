@@ -76,7 +76,7 @@ def simulate(
         if data is not None:
             keys |= _with_frame(keys, data, Path(scratch, "data.csv"), Path())
         table = simulate_study(keys, dict(parameters), model, people)
-    table.attrs[_SIMULATED_FROM] = keys.get("data") or {}
+    table.attrs[_SIMULATED_FROM] = _stated(keys)
     return table
 
 
@@ -110,13 +110,17 @@ def _with_frame(
     if not isinstance(data, pd.DataFrame):
         raise DataError("data must be a DataFrame. Name a file in the study's data.path.")
     write_whole(where / path, data.to_csv(index=any(data.index.names)).encode())
-    stated = {key: each for key, each in (keys.get("data") or {}).items() if key not in _OF_A_FILE}
-    changes = {"data": _reading(stated, data) | {"path": str(path)}}
+    changes = {"data": _reading(_stated(keys), data) | {"path": str(path)}}
     if "data" not in keys and isinstance(task := keys.get("task"), dict):
         changes["task"] = {
             key: each for key, each in task.items() if key not in ("trials", "blocks")
         }
     return changes
+
+
+def _stated(keys: Mapping[str, Any]) -> dict[str, Any]:
+    """Those under `data` that can apply to a frame."""
+    return {key: each for key, each in (keys.get("data") or {}).items() if key not in _OF_A_FILE}
 
 
 def _reading(stated: dict[str, Any], data: pd.DataFrame) -> dict[str, Any]:

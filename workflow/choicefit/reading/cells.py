@@ -121,6 +121,7 @@ class _Reader:
         )
         self._exclusions = Exclusions(data)
         self._trials_of = Counter[str]()
+        self._long_but_unread: dict[str, MissingColumnsError] = {}
         self._id = cache(plain_text)
 
     def read(self, path: Path) -> None:
@@ -188,6 +189,8 @@ class _Reader:
             reason = LISTED
         elif rows < (data.min_trials or 0) and not is_unknown:
             reason = f"{path} has no trials"
+            if rows >= _ABORTED:
+                self._long_but_unread |= dict.fromkeys(ids, error)
         elif rows < _ABORTED and not is_unknown:
             raise DataError(
                 f"{error} If the session was ended early, set data.min_trials above "
@@ -201,6 +204,9 @@ class _Reader:
     def finish(self) -> Cells:
         if not self._cells.files:
             raise DataError(self._cells.aborted[0])
+        for who, error in self._long_but_unread.items():
+            if who in self._trials_of:  # who would stay in the study, less one of their runs
+                raise error
         for message in self._exclusions.unused():
             self._problems.add("settings that match nothing", message)
         for who in (*self._trials_of, ""):

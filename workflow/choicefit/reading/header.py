@@ -122,6 +122,14 @@ class Wanted:
             if keys.count(header_key(name)) > 1:
                 raise DataError(f'{path}, line {line}: two columns are named "{name}". Rename one.')
         wanted = {ours: header_key(name) for ours, name in self.headers.items()}
+        for rule, theirs in self.headers.items():
+            kind, _, named = rule.partition(".")
+            if kind.endswith("_rows") and header_key(named) in set(keys) - {wanted[rule]}:
+                raise DataError(
+                    f"{path}, line {line}: {rule} could mean the column {quoted(named)}, or "
+                    f"{quoted(theirs)}, which has that role. Name {quoted(theirs)}, or rename "
+                    "the other."
+                )
         unused = [cell for cell in header if header_key(cell) not in wanted.values()]
         for ours in sorted(self.optional):  # to overlook one would quietly change every fit
             alike = [cell for cell in unused if ours in header_key(cell)]

@@ -10,7 +10,7 @@ import numpy as np
 import orjson
 import pandas as pd
 
-from choicefit.reading.table import numbered
+from choicefit.reading.table import MISFIT, numbered
 
 Grid = list[list[Any]]
 _SHORTEST_COLUMN = 5
@@ -90,6 +90,13 @@ def _columns(record: dict[str, Any]) -> dict[int, dict[str, list[Any]]]:
     return found
 
 
+def _main_columns(record: dict[str, Any]) -> dict[str, list[Any]]:
+    """The most that share a length, if they can be trials."""
+    columns = max(_columns(record).values(), key=len, default={})
+    are_trials = len(columns) > 1 and len(next(iter(columns.values()))) >= _SHORTEST_COLUMN
+    return columns if are_trials else {}
+
+
 def _records(record: dict[str, Any], columns: dict[str, list[Any]]) -> list[dict[str, Any]]:
     """A single value beside the columns, such as an id, counts on every row."""
     unboxed = {
@@ -97,6 +104,13 @@ def _records(record: dict[str, Any], columns: dict[str, list[Any]]) -> list[dict
         for key, each in record.items()
     }
     single = {key: each for key, each in unboxed.items() if not isinstance(each, list | dict)}
+    if columns.keys() == _main_columns(record).keys():
+        # A column of another length cannot be lined up, and must not pass for a blank one.
+        single |= {
+            key: MISFIT
+            for key, each in record.items()
+            if key not in columns and _is_column(each) and len(each) >= _SHORTEST_COLUMN
+        }
     return [
         single | dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)
     ]
@@ -104,8 +118,7 @@ def _records(record: dict[str, Any], columns: dict[str, list[Any]]) -> list[dict
 
 def _rows_of(record: dict[str, Any]) -> list[dict[str, Any]]:
     """A record is a trial, or a person who has their trials as columns or as records."""
-    columns = max(_columns(record).values(), key=len, default={})
-    if len(columns) > 1 and len(next(iter(columns.values()))) >= _SHORTEST_COLUMN:
+    if columns := _main_columns(record):
         return _records(record, columns)
     inner = [
         key

@@ -10,6 +10,8 @@ from choicefit.reading.header import Wanted
 
 Rows = Iterator[tuple[int, list[str]]]
 """Each with its line number."""
+MISFIT = "a list of another length"
+"""Fills a column that cannot be lined up with the others."""
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from choicefit.reading.numbers import (
     parse_number,
 )
 from choicefit.reading.problems import Problems, quoted
+from choicefit.reading.table import MISFIT
 from choicefit.study.labels import BLANKS, label_key
 from choicefit.study.trial_files import Arms, Data
 
@@ -177,6 +178,8 @@ def number_parser(cells: Cells, name: str, decimal: str | None) -> Callable[[str
 
 
 def _refuse_error(text: str) -> None:
+    if text == MISFIT:
+        raise CellError("stands for this column in the file. Give it one value for each trial.")
     if re.fullmatch(r"#[A-Z/0 ]+[!?]", text.strip()):
         raise CellError(
             "is a spreadsheet's error, or a formula that was never calculated. Mend it."

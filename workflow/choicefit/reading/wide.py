@@ -5,6 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
+from choicefit.errors import DataError
+from choicefit.reading.problems import quoted
+
 TRIAL = "{trial}"
 
 
@@ -22,8 +25,15 @@ class Unstacking:
         for pattern in patterns:
             expression = re.escape(pattern).replace(re.escape(TRIAL), r"(\d{1,9})", 1)
             for at, key in enumerate(keys):
-                if match := re.fullmatch(expression, key):
-                    found.setdefault(pattern, {})[int(match[1])] = at
+                # pandas and R tell a repeated header apart by a number after a dot.
+                if not (match := re.fullmatch(expression + r"(\.+\d+)?", key)):
+                    continue
+                if (trial := int(match[1])) in found.setdefault(pattern, {}):
+                    raise DataError(
+                        f"two columns are trial {trial} of {quoted(pattern)}. If they are of two "
+                        "blocks, number the trials on, or give each block a row."
+                    )
+                found[pattern][trial] = at
         stacked = {at for places in found.values() for at in places.values()}
         own = [at for at in range(len(header)) if at not in stacked]
         trials = sorted({trial for places in found.values() for trial in places})

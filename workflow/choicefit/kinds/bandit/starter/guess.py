@@ -21,14 +21,21 @@ from choicefit.reading.values import CellError, number_parser
 from choicefit.study.labels import BLANKS, label_key, plain_text
 from choicefit.words import listed
 
+_OTHER_CHOICES = "action|arm|response|option|deck|(resp)?keys?|keypress"
 _NAMES = {
     "participant": f"(?=.){ID}",
     "trial": r"^(trials?(number|num|nr|no|n|index|id|thisn)?)$",
-    "block": r"^(block|round|run|game)(number|num|nr|no|n|id)?$",
-    "choice": r"^(choice|chose|pick|select)|^(action|arm|response|option|deck|(resp)?keys?)$",
+    "block": r"^(block|blk|round|run|game)(number|num|nr|no|n|id|index|idx)?$",
+    "choice": f"^(choice|chose|pick|select)|^({_OTHER_CHOICES})$",
     "reward": r"^(reward|outcome|points|pay|feedback)",
     "forced": r"^(is)?(forced|instructed)(choice)?$",
 }
+_SURE = {
+    "choice": r"(choices?|chosen|pick(ed)?|select(ed|ion))(arm|action|option|deck|bandit|key|made)?"
+    f"|{_OTHER_CHOICES}",
+    "reward": r"(rewards?|outcomes?|points|pay(off|out)?|feedback)(won|earned|received|amount)?",
+}
+"""A name that only starts alike, such as reward_prob or chose_best, is offered and not taken."""
 NEEDED = ("choice", "reward")
 _WORDS_FOR_MISSED = {"none", "miss", "missed", "timeout"}
 _FEW = 6
@@ -95,8 +102,8 @@ def guess(paths: Sequence[Path], encoding: str) -> Guess:
         exact = [name for name in fitting if name_key(name) == ours]
         if len(fitting) > 1 and not exact and ours != "trial":
             found.open[ours] = " or ".join(_described(cells, name) for name in fitting)
-        elif ours in NEEDED and not fitting:
-            others = named or list(filter(None, cells.columns))
+        elif ours in NEEDED and not any(re.fullmatch(_SURE[ours], name_key(n)) for n in fitting):
+            others = list(dict.fromkeys([*named, *filter(None, cells.columns)]))
             found.open[ours] = (
                 f"none is clear among {listed([_described(cells, n) for n in others], 12)}"
             )

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, cached_property
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -46,9 +46,6 @@ class Declaration(Section):
     """The number of arms that it needs, if it is for one task."""
     states: int | None = None
     """The number of states that it needs after a first choice, if it needs a second choice."""
-    expects: list[Literal["go_second", "negative_losses"]] = []
-    """What it assumes of the labels: that the second arm is the go response (`go_second`), or that
-    a loss is below 0 (`negative_losses`). Where the trials leave a doubt, the run asks."""
     parameters: Annotated[list[Parameter], Field(max_length=MAX_PARAMETERS)]
     """A list. See below."""
     columns: list[Name] = []
@@ -89,6 +86,8 @@ class Learner(Declaration):
     """With its text, so that a run does not depend on the file staying as it was."""
 
     text: str
+    asks: list[str] = []
+    """A built-in learner's questions on how the trials are coded: see trials/assumptions.py."""
 
     def __hash__(self) -> int:
         return hash(self.text)

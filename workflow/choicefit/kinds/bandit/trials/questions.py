@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,8 +13,6 @@ import numpy as np
 
 from choicefit.errors import DataError
 from choicefit.kinds.bandit.study.schema import BanditData, Task
-from choicefit.kinds.bandit.study.submodel import SubModel
-from choicefit.kinds.bandit.trials.trials import Trials
 from choicefit.reading.cells import Cells
 from choicefit.reading.order import Rows
 from choicefit.reading.problems import quoted
@@ -26,8 +24,6 @@ _FAR = 5
 """Times the range, or the size, of the other rewards."""
 _CODES = (-99, -999, -9999, 999, 9999)
 _FOR_MISSED = re.compile(r"\W*|.*(miss|none|time|late|slow|^no\b|^no[_r]| .* ).*|99+|-\d+|0")
-
-_GO, _NO_GO = re.compile(r"1|go|yes|press.*|respon.*"), re.compile(r"0|no.*|withh.*")
 
 
 @dataclass(frozen=True)
@@ -79,6 +75,8 @@ def of_the_values(reading: Reading) -> Iterator[Question]:
         _identical_people,
         _arms_by_block,
         _mistyped_cues,
+        _one_arm_only,
+        _running_totals,
     ):
         yield from ask(reading)
 
@@ -216,75 +214,25 @@ def _mistyped_cues(reading: Reading) -> Iterator[Question]:
         )
 
 
-def starts_outside_the_rewards(
-    models: Mapping[str, SubModel], everyone: Iterable[Trials]
-) -> Iterator[Question]:
-    """A start of 0 is a common convention, wherever the rewards are."""
-    rewards = np.concatenate([trials.reward for trials in everyone])
-    low, high = np.nanmin(rewards), np.nanmax(rewards)
-    for name, model in models.items() if high > low else ():
-        prior, fixed = model.priors.get("q_init"), model.fixed.get("q_init")
-        ends = prior.support if prior else (fixed, fixed) if fixed else (low, high)
-        if prior and ends[0] == 0 and high + low < 0:
-            ends = (math.inf, math.inf)  # a positive prior, where most outcomes are losses
-        if ends[0] > high + 0.01 * (high - low) or ends[1] < low - 0.01 * (high - low):
-            yield Question(
-                "q_init",
-                f'Model "{name}" starts every arm at {prior or f"{fixed:g}"}, but rewards run from '
-                f"{low:.3g} to {high:.3g} in units of task.reward_unit. That biases the learning "
-                "rate.",
-                f"Centre parameters.q_init on the outcomes' middle, {(low + high) / 2:.3g}.",
-            )
-            return
-
-
-def crossed_transitions(
-    models: Mapping[str, SubModel], participants: Mapping[str, Trials]
-) -> Iterator[Question]:
-    """A two-step model plans as if each arm commonly led to the state of its own number. Labs
-    often counterbalance that, and the model-based weight would then go to 0 without a sign."""
-    planning = [
-        name
-        for name, model in models.items()
-        if model.fixed.get("p_common", 0) > 0.5
-        and model.fixed.get("learns_map") != 1
-        and model.fixed.get("w") != 0
-    ]
-    crossed = []
-    for who, trials in participants.items() if planning else ():
-        matches = trials.choice[::2] == trials.cue[1::2] - 1
-        if matches.mean() < 0.5 - 1 / math.sqrt(len(matches)):  # two standard errors
-            crossed.append(who)
-    if crossed:
+def _one_arm_only(reading: Reading) -> Iterator[Question]:
+    """Where a response is withheld, the cell is often blank."""
+    chosen = np.unique(reading.values.choice[reading.rows]).astype(int)
+    if len(chosen) == 1 and (missed := np.count_nonzero(reading.values.choice == 0)):
         yield Question(
-            "transitions",
-            f'Model "{planning[0]}" expects the first arm to lead commonly to the first state, '
-            f"but it leads to the second for {counted(len(crossed), 'participant')}: "
-            f"{listed(crossed)}.",
-            "Exchange their states' labels, as data.derive can, or give the model "
-            "fixed: {learns_map: 1}.",
+            "one arm",
+            f"Nobody chooses anything but {quoted(reading.task.arms[chosen[0] - 1])}, and "
+            f"{counted(int(missed), 'trial')} would be skipped as missed.",
+            'If a blank is a choice, give it a label with data.derive, as in values: {"": 0}.',
         )
 
 
-def unmet_expectations(
-    models: Mapping[str, SubModel], everyone: Iterable[Trials], arms: Sequence[str]
-) -> Iterator[Question]:
-    """A fit under other labels converges as well, but its parameters mean something else."""
-    who_expects = {each: name for name, model in models.items() for each in model.learner.expects}
-    if name := who_expects.get("go_second"):
-        first, second = label_key(arms[0]), label_key(arms[1])
-        if not (_NO_GO.fullmatch(first) or _GO.fullmatch(second)):
-            yield Question(
-                "go",
-                f'Model "{name}" takes the second arm, {quoted(arms[1])}, for the go response. If '
-                "it is not, every bias has the wrong sign.",
-                "List the no-go response first in task.arms.",
-            )
-    name = who_expects.get("negative_losses")
-    if name and not any((trials.reward < 0).any() for trials in everyone):
+def _running_totals(reading: Reading) -> Iterator[Question]:
+    rewards = (reading.values.reward[rows] for rows in reading.played.values())
+    changes = np.concatenate([np.diff(own[~np.isnan(own)]) for own in rewards])
+    rises, falls = np.count_nonzero(changes > 0), np.count_nonzero(changes < 0)
+    if rises >= 20 + 8 * falls and rises >= 5 * len(reading.played):
         yield Question(
-            "losses",
-            f'Model "{name}" learns from the sign of a reward, but no reward is negative, so a '
-            "loss would count as no outcome.",
-            "Make a loss -1 with data.derive.",
+            "running total",
+            f"From one trial to the next, the reward rises {rises:,} times and falls {falls:,}.",
+            "If it is the total so far, name each trial's own outcome in data.columns.reward.",
         )

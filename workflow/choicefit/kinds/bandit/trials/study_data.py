@@ -8,17 +8,13 @@ import numpy as np
 
 from choicefit.kinds.bandit.study.checked import Study
 from choicefit.kinds.bandit.study.schema import Task
+from choicefit.kinds.bandit.trials.assumptions import Coding, doubted_assumptions
 from choicefit.kinds.bandit.trials.covariates import with_covariates
 from choicefit.kinds.bandit.trials.dataset import Dataset, read_dataset
 from choicefit.kinds.bandit.trials.estimated_world import with_estimated_world
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
 from choicefit.kinds.bandit.trials.payoffs import check_against_rewards, schedule_of, with_payoffs
-from choicefit.kinds.bandit.trials.questions import (
-    crossed_transitions,
-    raise_unanswered,
-    starts_outside_the_rewards,
-    unmet_expectations,
-)
+from choicefit.kinds.bandit.trials.questions import raise_unanswered
 from choicefit.kinds.bandit.trials.schedule import Schedule
 from choicefit.kinds.bandit.trials.suitability import check_models
 from choicefit.kinds.bandit.trials.trials import CUE, FIRST, Trials
@@ -31,10 +27,8 @@ def study_dataset(study: Study) -> Dataset:
     check_models(study, dataset)
     if not file.data:
         return dataset
-    starts = starts_outside_the_rewards(study.models, dataset.participants.values())
-    crossed = crossed_transitions(study.models, dataset.participants)
-    unmet = unmet_expectations(study.models, dataset.participants.values(), file.task.arms)
-    raise_unanswered([*dataset.questions, *starts, *crossed, *unmet], file.data)
+    doubts = doubted_assumptions(study.models, Coding(dataset.participants, file.task.arms))
+    raise_unanswered([*dataset.questions, *doubts], file.data)
     if payoffs:
         check_against_rewards(dataset, payoffs, file.task.reward_unit)
     elif file.task.estimate_payoffs:

@@ -52,7 +52,10 @@ def _unmet_needs(model: SubModel, rewards: Floats | None, forgone: Floats) -> It
         lowest, highest = np.nanmin(rewards), np.nanmax(rewards)
         is_alone = name in model.freed and name not in model.tied.values()
         if needs == "negative_reward" and is_alone and lowest >= 0 and not (forgone < 0).any():
-            yield f"{name} cannot affect the likelihood, as no reward is negative. Do not free it."
+            yield (
+                f"{name} cannot affect the likelihood, as no reward is negative. Do not free it, "
+                "or make the losses negative with data.derive."
+            )
         value = model.fixed.get(name, lowest)
         if needs == "rewards_on_both_sides" and not lowest <= value < highest:
             yield (

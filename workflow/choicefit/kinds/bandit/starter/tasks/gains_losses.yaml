@@ -8,7 +8,7 @@ data:
     reward: reward
     gain: gain
     loss: loss
-  # derive: {reward: {sum: [gain, loss]}}
+  # derive: {reward: {sum: [gain, loss]}} # or [gain, -loss], if losses are positive
 
 task:
   arms: 4
