@@ -14,6 +14,7 @@ from choicefit.fitting.density import Density
 from choicefit.fitting.fit import search
 from choicefit.fitting.peaks import Peak
 from choicefit.pooling.design import FreeParameter
+from choicefit.pooling.group import GroupSample
 from choicefit.study.effort import Effort
 from choicefit.study.priors import Normal
 from helpers import MEANS, PAPER, TYPICAL, one_block, pool
@@ -83,6 +84,15 @@ def test_weights_that_stay_thin_give_no_numbers():
     assert "could not be weighed" in fit.group.reason
     assert "are thin" in fit.people[-1].reason
     assert {person.held_out for person in fit.people} == {None}
+
+
+@pytest.mark.parametrize(("ess", "draws", "status"), [(20, 5, "failed"), (300, 13, "marginal")])
+def test_only_a_hopeless_group_is_given_up_early(monkeypatch, ess, draws, status):
+    sizes, drawn = [], GroupSample.drawn
+    monkeypatch.setattr(GroupSample, "ess", ess)
+    monkeypatch.setattr(GroupSample, "drawn", lambda *given: sizes.append(0) or drawn(*given))
+    fit = pooled([bumps((centre, 1, 1)) for centre in range(5)])
+    assert (len(sizes), fit.group.status) == (draws, status)
 
 
 def test_stated_errors_are_honest():

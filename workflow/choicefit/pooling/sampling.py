@@ -65,6 +65,11 @@ class Aims:
     def is_met_by(self, group: GroupSample) -> bool:
         return group.ess >= self.group_ess and bool(group.ess_without.min() >= self.held_out_ess)
 
+    def is_out_of_reach(self, group: GroupSample, size: int) -> bool:
+        """The proposal has had its chances, and even the largest sample from it would fail."""
+        at_most = group.ess * self.most_groups / size
+        return size >= 8 * _FIRST_GROUPS and at_most < self.group_ess / MARGINAL
+
 
 class Sampler:
     def __init__(
@@ -85,7 +90,11 @@ class Sampler:
         self._redraw(self._around(mode), self._size_with_margin)
         size, parts = _FIRST_GROUPS, [(Shape.normal(mode.centre, mode.covariance), 1.0)]
         group = GroupSample.drawn(self.hierarchy, self.samples, parts, size, self.rng)
+        hopeless = 0
         for _ in range(self.aims.rounds):
+            hopeless = hopeless + 1 if self.aims.is_out_of_reach(group, size) else 0
+            if hopeless == 2:
+                break
             rows = resampled(
                 evened(group.to_cover, _GROUPS_FOR_WEIGHTS), _GROUPS_FOR_WEIGHTS, self.rng
             )
