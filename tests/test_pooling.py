@@ -13,6 +13,7 @@ import pooled_oracle
 from choicefit.fitting.density import Density
 from choicefit.fitting.fit import search
 from choicefit.fitting.peaks import Peak
+from choicefit.pooling import sampling
 from choicefit.pooling.design import FreeParameter
 from choicefit.pooling.group import GroupSample
 from choicefit.study.effort import Effort
@@ -86,13 +87,14 @@ def test_weights_that_stay_thin_give_no_numbers():
     assert {person.held_out for person in fit.people} == {None}
 
 
-@pytest.mark.parametrize(("ess", "draws", "status"), [(20, 5, "failed"), (300, 13, "marginal")])
-def test_only_a_hopeless_group_is_given_up_early(monkeypatch, ess, draws, status):
+def test_a_group_that_stays_thin_has_a_budget(monkeypatch):
     sizes, drawn = [], GroupSample.drawn
-    monkeypatch.setattr(GroupSample, "ess", ess)
-    monkeypatch.setattr(GroupSample, "drawn", lambda *given: sizes.append(0) or drawn(*given))
+    monkeypatch.setattr(sampling, "_MOST_TERMS", 2**19)
+    monkeypatch.setattr(GroupSample, "ess", 20)
+    monkeypatch.setattr(GroupSample, "drawn", lambda *own: sizes.append(own[3]) or drawn(*own))
     fit = pooled([bumps((centre, 1, 1)) for centre in range(5)])
-    assert (len(sizes), fit.group.status) == (draws, status)
+    assert (fit.group.status, fit.group.typical) == ("failed", {})
+    assert 2048 < sum(sizes) < 16_384  # without it, 13 samples come to nearly 300,000
 
 
 def test_stated_errors_are_honest():

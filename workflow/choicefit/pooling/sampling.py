@@ -27,6 +27,7 @@ _MOST_GROWTH = 2
 MARGINAL = 4
 """A fit is marginal with down to this many times fewer effective points than its aim."""
 _MOST_BYTES = 1e9
+_MOST_TERMS = 2**26
 _MOST_REFITS = 4
 
 
@@ -41,6 +42,8 @@ class Aims:
     """The most that one person may add to the variance of the group's log-likelihood."""
     most_points: int
     most_groups: int
+    most_terms: int
+    """Groups times points, for a person over all rounds. The time goes with it."""
     rounds: int
 
     @classmethod
@@ -53,6 +56,7 @@ class Aims:
             thinness=min(1 / n_people, 0.01),
             most_points=min(2048 * 2**effort.retries, 2 ** max(int(np.log2(affordable)), 12)),
             most_groups=2048 * 2**effort.retries,
+            most_terms=_MOST_TERMS * 2**effort.retries,
             rounds=4 + 2 * effort.retries,
         )
 
@@ -64,11 +68,6 @@ class Aims:
 
     def is_met_by(self, group: GroupSample) -> bool:
         return group.ess >= self.group_ess and bool(group.ess_without.min() >= self.held_out_ess)
-
-    def is_out_of_reach(self, group: GroupSample, size: int) -> bool:
-        """The proposal has had its chances, and even the largest sample from it would fail."""
-        at_most = group.ess * self.most_groups / size
-        return size >= 8 * _FIRST_GROUPS and at_most < self.group_ess / MARGINAL
 
 
 class Sampler:
@@ -90,10 +89,10 @@ class Sampler:
         self._redraw(self._around(mode), self._size_with_margin)
         size, parts = _FIRST_GROUPS, [(Shape.normal(mode.centre, mode.covariance), 1.0)]
         group = GroupSample.drawn(self.hierarchy, self.samples, parts, size, self.rng)
-        hopeless = 0
+        terms = 0.0
         for _ in range(self.aims.rounds):
-            hopeless = hopeless + 1 if self.aims.is_out_of_reach(group, size) else 0
-            if hopeless == 2:
+            terms += size * float(np.mean([len(sample.points) for sample in self.samples]))
+            if terms > self.aims.most_terms:
                 break
             rows = resampled(
                 evened(group.to_cover, _GROUPS_FOR_WEIGHTS), _GROUPS_FOR_WEIGHTS, self.rng
