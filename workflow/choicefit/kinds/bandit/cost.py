@@ -42,7 +42,10 @@ class Size:
         else:
             fades = model.fixed.get("alpha_f") != 1 or {"kappa", "alpha_u"} & set(model.in_use)
             per_trial = 4e-4 + (1.1e-4 if fades else 3e-5) * self.arms_in_play
-        return 0.11 + self.n_trials * per_trial * (len(model.free) / 4) ** 2
+        breadth = len(model.free) / 4
+        # The other learners' posteriors have ridges and kinks, which cost more with each parameter.
+        difficulty = breadth**2 if model.learner_name == DELTA_RULE else 2 * breadth**3
+        return 0.11 + self.n_trials * per_trial * difficulty
 
 
 def effort_factor(effort: Effort) -> float:
