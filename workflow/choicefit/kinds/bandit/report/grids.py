@@ -6,6 +6,8 @@ from choicefit.kinds.bandit.simulation.behaviour import MEASURES
 from choicefit.report.grid import Grid, cells, grid
 from choicefit.results import Results
 
+_WIDEST_CONTENTS = 40  # characters
+
 
 def who(table: pd.DataFrame) -> pd.Series:
     """Each row's id, with its condition if it has one."""
@@ -25,26 +27,27 @@ def models(results: Results, shows_wins: bool) -> Grid:
     if not shows_wins:
         table = table.drop(columns="win_share")
     parameters = table.loc[:, :"n_participants"].select_dtypes(bool)
-    return (
-        grid(table, {"model": "model", "learner": "learner"})
-        | {name: ["x" if is_free else "" for is_free in parameters[name]] for name in parameters}
-        | {
-            heading: cells(table[name], ".1f")
-            for heading, name in sums.items()
-            if table[name].notna().any()
-        }
-        | grid(
-            table,
-            {
-                "rank": "rank:.0f",
-                "behind by": f"delta_{criterion}:.1f",
-                "SE": f"delta_{criterion}_se:.1f",
-                "wins": "win_share:.0%",
-                "best for": "n_best:.0f",
-                "pxp": "pxp:.2f",
-            },
-        )
+    contents = grid(table, {"learner": "learner"}) | {
+        name: ["x" if is_free else "" for is_free in parameters[name]] for name in parameters
+    }
+    scores = {
+        heading: cells(table[name], ".1f")
+        for heading, name in sums.items()
+        if table[name].notna().any()
+    } | grid(
+        table,
+        {
+            "rank": "rank:.0f",
+            "behind by": f"delta_{criterion}:.1f",
+            "SE": f"delta_{criterion}_se:.1f",
+            "wins": "win_share:.0%",
+            "best for": "n_best:.0f",
+            "pxp": "pxp:.2f",
+        },
     )
+    # Many parameters would push the answer off the page.
+    is_wide = len("  ".join(contents)) > _WIDEST_CONTENTS
+    return grid(table, {"model": "model"}) | (scores | contents if is_wide else contents | scores)
 
 
 def families(results: Results) -> Grid:
