@@ -1,15 +1,18 @@
 """The field's other tasks, on real data and against published values."""
 
+import arviz_stats
 import numpy as np
 import pandas as pd
 import pytest
 
 import oracle
-from choicefit.fitting.density import Density
-from choicefit.fitting.fit import search
+from choicefit.fitting.density import Density, wbic_power
+from choicefit.fitting.fit import fit_posterior, fit_tempered, search
 from choicefit.fitting.mode import find_mode
+from choicefit.fitting.scale import constrained
 from choicefit.kinds.bandit.play import log_liks
 from choicefit.kinds.bandit.programs import program_of
+from choicefit.study.effort import Effort
 from helpers import read, run, study, table
 
 pytestmark = pytest.mark.slow
@@ -34,6 +37,10 @@ GO_NO_GO = {
         "reward": {"column": "outcome", "values": {"+10": 1, "+1": 0, "-1": 1, "-10": 0}},
         "can_win": {"column": "valence", "values": {"win": 1, "lose": 0}},
     },
+}
+AHN = {
+    "columns": {"participant": "subjID", "choice": "deck"},
+    "derive": {"reward": {"sum": ["gain", "loss"]}},
 }
 ZOROWITZ = {"learner": "go_no_go", "fixed": {"q_init": 0.5}}
 SEVEN = ["alpha", "alpha_lose", "beta", "beta_lose", "bias", "bias_lose", "lapse"]
@@ -124,3 +131,39 @@ def test_go_no_go(here, outside):
     print(correlations)
     assert len(correlations) == 7
     assert correlations.min() >= 0.97
+
+
+IOWA = {"arms": 4, "reward_unit": 100, "prior_reward_scale": 10}
+GOING = {"arms": [0, 1], "reset_between_blocks": False}
+M7 = ZOROWITZ | {"name": "m7", "free": SEVEN}
+AGAINST_NUTS = [
+    ("kool2016", KOOL, {"arms": 2}, "two_step_kool"),
+    ("collins2012", COLLINS, {"arms": 3, "reset_between_blocks": True}, "rlwm"),
+    ("gonogo", GO_NO_GO, GOING, M7),
+    *(("ahn2014", AHN, IOWA, f"igt_{each}") for each in ("pvl_delta", "pvl_decay", "vpp", "orl")),
+]
+
+
+@pytest.mark.parametrize(("name", "data", "task", "named"), AGAINST_NUTS)
+def test_fits_agree_with_long_plain_nuts(outside, name, data, task, named):
+    """Stan's own warm-up from its own random starts, with none of our peaks or shapes."""
+    keys = keys_of(outside, name, data, task, [named])
+    (model,), people = study(**keys).models.values(), read(**keys).participants
+    program = program_of(model).compiled()
+    method = ["sample", "num_chains=4", "num_warmup=500", "num_samples=1000", "adapt", "delta=0.9"]
+    for person in np.random.default_rng(1).choice(list(people), 3, replace=False):
+        trials = people[person]
+        density = Density(program, trials, model)
+        tempered, _ = fit_tempered(program, trials, model, Effort(), 1)
+        nuts = -density.sample(method, {"power": wbic_power(trials.n_scored)}, 1)["log_lik"]
+        error = np.hypot(tempered.wbic_mcse, arviz_stats.mcse(nuts))
+        posterior, _ = fit_posterior(program, trials, model, Effort(), 1)
+        points = density.sample(method, {"power": 1}, 1)["u"]
+        # A share of the draws does not depend on the scale, and 0.1 is a quarter of a normal's sd.
+        below = [
+            np.mean(constrained(prior, points[..., at]) < posterior.parameters[each].median)
+            for at, (each, prior) in enumerate(model.priors.items())
+        ]
+        print(name, person, tempered.wbic - nuts.mean(), error, np.round(below, 2))
+        assert abs(tempered.wbic - nuts.mean()) < 4 * error
+        assert below == pytest.approx([0.5] * len(below), abs=0.1)

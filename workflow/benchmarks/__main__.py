@@ -9,31 +9,26 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import features, pooled
-from benchmarks.peers import compare_with_peers
+from benchmarks.peers import Shape, compare_with_peers
 from benchmarks.scaling import gradients, scaling
 from choicefit.kinds.bandit.programs import program
 
-_PEOPLE = {(30, 100): (10, 1), (2, 200): (30, 0), (4, 1000): (3, 0), (100, 100): (3, 0)}
-"""By arms and trials: how many people are fitted, and how many of them by Stan by hand."""
-
-
-def shape(text: str) -> tuple[int, int]:
-    arms, trials = text.split("x")
-    return int(arms), int(trials)
+_PEOPLE = {"30x100": (16, 1), "4x150": (30, 0), "2x200": (30, 0), "2x200own": (30, 0)}
+"""By shape: how many people are fitted, and how many of them by Stan by hand."""
 
 
 def results(options: argparse.Namespace, scratch: Path) -> Iterator[str]:
     if options.part in ("all", "peers"):
-        for arms, trials in options.shapes:
-            people, stan_people = _PEOPLE.get((arms, trials), (3, 0))
+        for shape in options.shapes:
+            people, stan_people = _PEOPLE.get(str(shape), (3, 0))
             sizes = (
                 options.people or people,
                 stan_people if options.stan_people is None else options.stan_people,
             )
             table = compare_with_peers(
-                options.scripts, scratch / f"{arms}x{trials}", (arms, trials), *sizes, options.seed
+                options.scripts, scratch / str(shape), shape, *sizes, options.seed
             )
-            yield f"\n{arms} arms x {trials} trials\n{table.round(3).to_string()}"
+            yield f"\n{shape}\n{table.round(3).to_string()}"
     if options.part in ("all", "pooled"):
         trials = (
             pd.read_csv(options.trials)
@@ -62,7 +57,12 @@ def main() -> None:
         part.add_argument("scripts", type=Path, help="the folder of the peers' scripts")
     for part in (everything, peers):
         part.add_argument(
-            "--shapes", type=shape, nargs="+", default=list(_PEOPLE), metavar="ARMSxTRIALS"
+            "--shapes",
+            type=Shape.named,
+            nargs="+",
+            default=list(map(Shape.named, _PEOPLE)),
+            metavar="ARMSxTRIALS[own]",
+            help="with own, the models use a learner that a user wrote",
         )
         part.add_argument("--people", type=int)
         part.add_argument("--stan-people", type=int, help="how many Stan by hand fits")

@@ -61,7 +61,7 @@ def gradients() -> Iterator[str]:
     for name, model in checked_study(keys | {"models": models}, "config").models.items():
         paths = [True, False] if name.startswith("m8") else [False]
         costs = [f"{_microseconds(model, people, vectorise):.0f}" for vectorise in paths]
-        yield f"{name}: {', by steps '.join(costs)} us a gradient"
+        yield f"{name}: {', trial by trial '.join(costs)} us a gradient"
 
 
 def _microseconds(model: SubModel, people: list[Trials], vectorise: bool) -> float:
