@@ -89,7 +89,7 @@ def test_weights_that_stay_thin_give_no_numbers():
 
 def test_a_group_that_stays_thin_has_a_budget(monkeypatch):
     sizes, drawn = [], GroupSample.drawn
-    monkeypatch.setattr(sampling, "_MOST_TERMS", 2**19)
+    monkeypatch.setattr(sampling, "_MOST_TERMS", 20_000)
     monkeypatch.setattr(GroupSample, "ess", 20)
     monkeypatch.setattr(GroupSample, "drawn", lambda *own: sizes.append(own[3]) or drawn(*own))
     fit = pooled([bumps((centre, 1, 1)) for centre in range(5)])

@@ -162,7 +162,7 @@ def test_draws_that_were_cut_short_are_made_again(small):
     assert len(path.read_bytes()) == len(whole)
 
 
-_METHOD = {"revision": 5, "code": "b75152a9a6a8"}
+_METHOD = {"revision": 5, "code": "f9ab2185bdff"}
 _DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
 
 

@@ -42,7 +42,7 @@ class Aims:
     """The most that one person may add to the variance of the group's log-likelihood."""
     most_points: int
     most_groups: int
-    most_terms: int
+    most_terms: float
     """Groups times points, for a person over all rounds. The time goes with it."""
     rounds: int
 
@@ -56,7 +56,8 @@ class Aims:
             thinness=min(1 / n_people, 0.01),
             most_points=min(2048 * 2**effort.retries, 2 ** max(int(np.log2(affordable)), 12)),
             most_groups=2048 * 2**effort.retries,
-            most_terms=_MOST_TERMS * 2**effort.retries,
+            # Late rounds can still rescue a fit, and with few people they are cheap.
+            most_terms=_MOST_TERMS * max(128 / n_people, 1) * 2**effort.retries,
             rounds=4 + 2 * effort.retries,
         )
 

@@ -33,7 +33,8 @@ _NAMES = {
 _SURE = {
     "choice": r"(choices?|chosen|pick(ed)?|select(ed|ion))(arm|action|option|deck|bandit|key|made)?"
     f"|{_OTHER_CHOICES}",
-    "reward": r"(rewards?|outcomes?|points|pay(off|out)?|feedback)(won|earned|received|amount)?",
+    "reward": r"(rewards?|outcomes?|points|pay(off|out)?|feedback)"
+    r"(won|earned|received|amount|points|pts)?",
 }
 """A name that only starts alike, such as reward_prob or chose_best, is offered and not taken."""
 NEEDED = ("choice", "reward")

@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, cached_property
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -46,6 +46,8 @@ class Declaration(Section):
     """The number of arms that it needs, if it is for one task."""
     states: int | None = None
     """The number of states that it needs after a first choice, if it needs a second choice."""
+    asks: list[Literal["go", "losses", "net reward", "set_size", "errors"]] = []
+    """The [questions](trial-files.md#questions) on how the trials are coded that apply to it."""
     parameters: Annotated[list[Parameter], Field(max_length=MAX_PARAMETERS)]
     """A list. See below."""
     columns: list[Name] = []
@@ -75,6 +77,13 @@ class Declaration(Section):
                 raise ValueError(
                     f"the neutral of {each.name} is no number, and no earlier parameter"
                 )
+        for question, is_possible in {
+            "go": self.arms == 2,
+            "net reward": {"gain", "loss"} <= set(self.outcomes),
+            "set_size": "set_size" in self.columns,
+        }.items():
+            if question in self.asks and not is_possible:
+                raise ValueError(f'asks has "{question}", without the arms or columns for it')
         for rule in self.without_effect:
             for named in (*rule.when, *rule.when.values(), *rule.parameters):
                 if isinstance(named, str) and named not in (*own, *shared):
@@ -86,8 +95,6 @@ class Learner(Declaration):
     """With its text, so that a run does not depend on the file staying as it was."""
 
     text: str
-    asks: list[str] = []
-    """A built-in learner's questions on how the trials are coded: see trials/assumptions.py."""
 
     def __hash__(self) -> int:
         return hash(self.text)
