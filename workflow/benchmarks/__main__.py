@@ -9,11 +9,18 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import features, pooled
-from benchmarks.peers import Shape, compare_with_peers
+from benchmarks.peers import compare_with_peers
 from benchmarks.scaling import gradients, scaling
+from benchmarks.shapes import Shape
 from choicefit.kinds.bandit.programs import program
 
-_PEOPLE = {"30x100": (16, 1), "4x150": (30, 0), "2x200": (30, 0), "2x200own": (30, 0)}
+_PEOPLE = {
+    "30x100": (16, 1),
+    "4x150": (30, 0),
+    "2x200": (30, 0),
+    "2x200own": (30, 0),
+    "2x200cues": (30, 0),
+}
 """By shape: how many people are fitted, and how many of them by Stan by hand."""
 
 
@@ -61,8 +68,8 @@ def main() -> None:
             type=Shape.named,
             nargs="+",
             default=list(map(Shape.named, _PEOPLE)),
-            metavar="ARMSxTRIALS[own]",
-            help="with own, the models use a learner that a user wrote",
+            metavar="ARMSxTRIALS[own|cues]",
+            help="own has a learner that a user wrote, and cues has four cues",
         )
         part.add_argument("--people", type=int)
         part.add_argument("--stan-people", type=int, help="how many Stan by hand fits")

@@ -1,6 +1,7 @@
 """Every feature at several sizes, and through each way in."""
 
 import contextlib
+import itertools
 import sys
 import zipfile
 from collections.abc import Iterator
@@ -10,19 +11,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import SNAKEMAKE, Cost, run_study, simulate, timed, write_study
+from benchmarks.measure import RESULTS, SNAKEMAKE, Cost, run_study, simulate, timed, write_study
 from choicefit.files import PROJECT
 from choicefit.fitting.store import STORE
 from choicefit.jobs.job import Machine
-from choicefit.kinds.bandit.plan import KINDS
+from choicefit.kinds.bandit.plan import KINDS, Plan
 from choicefit.kinds.bandit.planner import BanditPlanner
 from choicefit.kinds.bandit.study.checked import load_study
+from choicefit.limits import FEWEST_POOLED
 from choicefit.pipeline.planning import open_study, plan_run
 from choicefit.pipeline.run import Run
+from choicefit.pooling.records import PooledFit
 from choicefit.stan.build import PROGRAMS
 
-_RESULTS = "results/simulated_example"
-_LOAD = [sys.executable, "-c", f"import choicefit; dict(choicefit.load('{_RESULTS}'))"]
+_LOAD = [sys.executable, "-c", f"import choicefit; dict(choicefit.load('{RESULTS}'))"]
+_CLI = [sys.executable, "-m", "choicefit.cli"]
 _PAPER = [{"name": "m", "free": ["alpha", "beta"], "every_subset_of": ["q_init", "tau", "alpha_f"]}]
 
 
@@ -60,34 +63,37 @@ def by_size(folder: Path, seed: int) -> pd.DataFrame:
 
 
 def _costs(folder: Path, size: Size, seed: int) -> dict[str, object]:
-    """One person is fitted, and their fits stand in for all, to time the rest at full size."""
-    simulate(folder, size.people, size.arms, size.trials, seed)
-    pd.read_csv(folder / "simulated.csv")[: size.trials].to_csv(folder / "one.csv")
-    write_study(folder, size.arms, models=size.entries, name="one", data={"path": "one.csv"})
+    """A few people's fits stand in for everyone's, so that the rest is timed at full size."""
+    everyone = pd.read_csv(
+        simulate(folder, size.people, size.arms, size.trials, seed) / "simulated.csv"
+    )
+
+    def plan_for(name: str, people: int, **keys: object) -> Plan:
+        everyone[: people * size.trials].to_csv(folder / f"{name}.csv")
+        keys |= {"name": name, "data": {"path": f"{name}.csv"}, "models": size.entries}
+        write_study(folder, size.arms, has_payoffs=True, **keys)
+        with contextlib.chdir(folder):
+            return BanditPlanner(load_study(Path("study.yaml"))).workload.plan
+
+    plan_for("one", 1)
     costs: dict[str, object] = {"fit one person": run_study(folder)}
-    write_study(folder, size.arms, has_payoffs=True, models=size.entries)
+    plan_for("one", 1, fitting={"posterior": "all"})  # any model may win at full size
+    run_study(folder)
+    if (few := plan_for("few", FEWEST_POOLED)).design:
+        costs["pool five people"] = run_study(folder, "pooled")
+    plan = plan_for("simulated_example", size.people)
     costs["check"] = run_study(folder, "check")
-    _copy_first_persons_fits(folder)
+    with contextlib.chdir(folder):
+        _copy_fits(few, plan)
     steps = {name: cost for name, cost in _job_costs(folder).items() if "-" not in name}
     costs["a run, less its fits"] = run_study(folder)
     again = run_study(folder)
     costs |= {f"of which {name}": cost for name, cost in steps.items()}
-    costs["report.html"] = f"{(folder / _RESULTS / 'report.html').stat().st_size / 1e6:.1f} MB"
+    costs["report.html"] = f"{(folder / RESULTS / 'report.html').stat().st_size / 1e6:.1f} MB"
     costs["a finished run again"] = again
     costs["load every table"] = timed(folder, _LOAD)
     costs["prune"] = run_study(folder, "prune")
-    costs["init"] = timed(
-        folder,
-        [
-            sys.executable,
-            "-m",
-            "choicefit.cli",
-            "init",
-            "simulated.csv",
-            "--configfile",
-            "new.yaml",
-        ],
-    )
+    costs["init"] = timed(folder, [*_CLI, "init", "simulated.csv", "--configfile", "new.yaml"])
     return costs
 
 
@@ -102,15 +108,16 @@ def _job_costs(folder: Path) -> dict[str, Cost]:
     return costs
 
 
-def _copy_first_persons_fits(folder: Path) -> None:
-    with contextlib.chdir(folder):
-        plan = BanditPlanner(load_study(Path("study.yaml"))).workload.plan
-        first, *others = plan.participants
-        for stage, kind in KINDS.items():
-            for model in plan.models:
-                if fit := STORE.read(plan.key(stage, first, model), kind):
-                    for who in others:
-                        STORE.write(plan.key(stage, who, model), fit)
+def _copy_fits(few: Plan, plan: Plan) -> None:
+    first, *others = plan.participants
+    for (stage, kind), model in itertools.product(KINDS.items(), plan.models):
+        if fit := STORE.read(plan.key(stage, first, model), kind):
+            for who in others:
+                STORE.write(plan.key(stage, who, model), fit)
+    for model in plan.pooled_models:
+        if pooled := STORE.read(few.pool(model).key, PooledFit):
+            people = list(itertools.islice(itertools.cycle(pooled.people), len(plan.participants)))
+            STORE.write(plan.pool(model).key, pooled.model_copy(update={"people": people}))
 
 
 def by_way_in(folder: Path, seed: int) -> pd.DataFrame:
@@ -136,33 +143,11 @@ def by_way_in(folder: Path, seed: int) -> pd.DataFrame:
 
 def _installed(folder: Path) -> list[str]:
     """The wheel, unpacked beside this environment's libraries and compiled programs."""
-    timed(
-        folder,
-        [
-            "env",
-            "-C",
-            str(PROJECT),
-            sys.executable,
-            "-m",
-            "hatchling",
-            "build",
-            "-t",
-            "wheel",
-            "-d",
-            str(folder),
-        ],
-    )
+    timed(PROJECT, [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", str(folder)])
     zipfile.ZipFile(next(folder.glob("*.whl"))).extractall(folder / "site")
     (folder / "choicefit").mkdir()
     (folder / "choicefit/programs").symlink_to(PROGRAMS)
-    return [
-        "env",
-        f"PYTHONPATH={folder}/site",
-        f"XDG_CACHE_HOME={folder}",
-        sys.executable,
-        "-m",
-        "choicefit.cli",
-    ]
+    return ["env", f"PYTHONPATH={folder}/site", f"XDG_CACHE_HOME={folder}", *_CLI]
 
 
 def others(folder: Path, seed: int) -> Iterator[str]:

@@ -29,6 +29,7 @@ class Cost:
         return f"{self.wall_seconds:.1f} s, {self.megabytes:.0f} MB"
 
 
+RESULTS = "results/simulated_example"
 SNAKEMAKE = [sys.executable, "-m", "snakemake", "--snakefile", f"{PROJECT}/Snakefile"]
 
 
@@ -88,6 +89,6 @@ def on_one_core() -> Iterator[None]:
         os.sched_setaffinity(0, cores)
 
 
-def wbic(folder: Path, study: str = "simulated_example") -> pd.Series:
-    fits = pd.read_csv(folder / "results" / study / "fits.csv")
+def wbic(folder: Path) -> pd.Series:
+    fits = pd.read_csv(folder / RESULTS / "fits.csv")
     return fits.set_index(["participant", "model"])["wbic"]

@@ -1,69 +1,41 @@
 """choicefit against the same study in NumPyro and in hand-written Stan, each on one core."""
 
 import io
-import os
 import subprocess
 import sys
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measure import on_one_core, run_study, simulate, wbic, write_study
+from benchmarks.measure import on_one_core, run_study, wbic, write_study
+from benchmarks.shapes import Shape
 from choicefit.examples.bandit import REWARD_UNIT
 from choicefit.files import PROJECT
+from choicefit.fitting.approximation import approximate_peaks
+from choicefit.fitting.density import Density, wbic_power
+from choicefit.fitting.importance import importance_sample
+from choicefit.fitting.peaks import find_peaks
 from choicefit.kinds.bandit.programs import program_of
-from choicefit.kinds.bandit.study.checked import checked_study
-from choicefit.study.yaml_file import read_keys
+from choicefit.kinds.bandit.study.checked import load_study
+from choicefit.kinds.bandit.study.submodel import SubModel
+from choicefit.kinds.bandit.trials.study_data import study_dataset
+from choicefit.kinds.bandit.trials.trials import Trials
 
 _CACHE = PROJECT / ".peers"
-_OWN_LEARNER = """
-start {
-  array[arms] real q = rep_array(q_init, arms);
-}
-choose {
-  for (k in 1:arms) utility[k] = beta * (q[k] + tau * sqrt(log(t) / counts[k]));
-}
-learn {
-  real chosen_value = q[choice];
-  for (k in 1:arms) q[k] += (1 - alpha_f) * (q_init - q[k]);
-  q[choice] = chosen_value + alpha * (reward - chosen_value);
-}
-"""
-"""The paper's model as a user would write it, with no thought for speed."""
-_UNIT_POWERS = {"alpha": 0, "beta": -1, "q_init": 1, "tau": 1, "alpha_f": 0}
-
-
-@dataclass(frozen=True)
-class Shape:
-    arms: int
-    trials: int
-    has_own_learner: bool = False
-
-    @classmethod
-    def named(cls, text: str) -> "Shape":
-        arms, trials = text.removesuffix("own").split("x")
-        return cls(int(arms), int(trials), text.endswith("own"))
-
-    def __str__(self) -> str:
-        return f"{self.arms}x{self.trials}{'own' if self.has_own_learner else ''}"
+_YARDSTICK_ERROR = 0.015
 
 
 def compare_with_peers(
     scripts: Path, folder: Path, shape: Shape, people: int, stan_people: int, seed: int
 ) -> pd.DataFrame:
     """Hand-written Stan takes minutes a person, so it may be given only the first few."""
-    arms = shape.arms
-    simulate(folder, people, arms, shape.trials, seed)
-    # The yardstick is a run with its own seed, asked for a seventh of the usual error.
-    write_study(folder, arms, name="precise", seed=2, fitting={"wbic_mcse": 0.01})
-    run_study(folder, cores=os.cpu_count() or 1)
-    write_study(folder, arms, **(_with_own_learner(folder) if shape.has_own_learner else {}))
-    truth = wbic(folder, "precise")
-    ids = list(truth.index.unique("participant"))
-    task = [str(folder / "simulated.csv"), str(arms), str(REWARD_UNIT)]
+    folder.mkdir()
+    shape.simulated(people, seed).to_csv(folder / "simulated.csv", index=False)
+    write_study(folder, shape.arms, **shape.study_keys(folder))
+    truth = _yardstick(folder / "study.yaml")  # this also compiles, which is then not timed
+    ids = list(truth.index.unique(0))
+    task = [str(folder / "simulated.csv"), str(shape.arms), str(REWARD_UNIT)]
     with on_one_core():
         results = {"choicefit": (run_study(folder).cpu_seconds, wbic(folder))}
         results["NumPyro"] = _peer(
@@ -81,20 +53,35 @@ def compare_with_peers(
         np.sqrt(np.mean((scores.to_numpy() - truth[scores.index].to_numpy()) ** 2))
         for _, scores in results.values()
     ]
+    if shape.variant == "cues":  # the peers know of none, so they fit another likelihood
+        table.loc[table.index[1:], "RMS error of WBIC"] = np.nan
     return table
 
 
-def _with_own_learner(folder: Path) -> dict[str, Any]:
-    """The study's keys. The learner is compiled here, so that compiling is not timed."""
-    (path := folder / "own.stan").write_text(_OWN_LEARNER)
-    parameters = [{"name": name, "unit_power": power} for name, power in _UNIT_POWERS.items()]
-    study = read_keys(PROJECT / "config/config.yaml")
-    keys = {
-        "learners": {"own": {"file": str(path), "parameters": parameters}},
-        "models": [model | {"learner": "own"} for model in study["models"]],
-    }
-    program_of(checked_study(study | keys, "the benchmark").models["m1"]).compiled()
-    return keys
+def _yardstick(study_file: Path) -> pd.Series:
+    """Each WBIC by a search and an importance sample of its own, with a far smaller error."""
+    study, rng = load_study(study_file), np.random.default_rng(2)
+
+    def precise_wbic(trials: Trials, model: SubModel) -> float:
+        density = Density(program_of(model).compiled(), trials, model)
+        power = wbic_power(trials.n_scored)
+        peaks = find_peaks(density, power, rng).tempered
+        sample = importance_sample(
+            density,
+            approximate_peaks(density, power, peaks, 2048, rng),
+            8192,
+            lambda sample: sample.mean_log_lik.mcse < _YARDSTICK_ERROR,
+            rng,
+        )
+        return -sample.mean_log_lik.value
+
+    return pd.Series(
+        {
+            (who, name): precise_wbic(trials, model)
+            for who, trials in study_dataset(study).participants.items()
+            for name, model in study.models.items()
+        }
+    )
 
 
 def _peer(command: list[str]) -> tuple[float, pd.Series]:

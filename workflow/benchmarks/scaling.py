@@ -18,20 +18,24 @@ _M8 = ["alpha", "beta", "q_init", "tau", "alpha_f"]
 
 
 def scaling(folder: Path, seed: int) -> Iterator[str]:
-    def cost(people: int, trials: int, cores: int = 1, **keys: object) -> Cost:
-        own = simulate(folder / f"{people}x{trials}on{cores}", people, 30, trials, seed)
-        write_study(own, 30, has_payoffs=False, **keys)
+    """Whole runs, with their pooled fits. Without retries, the number of draws is fixed."""
+
+    def cost(people: int = 5, trials: int = 100, models: int = 2, cores: int = 1) -> Cost:
+        own = simulate(folder / f"{people}-{trials}-{models}-{cores}", people, 30, trials, seed)
+        entries = [
+            {"name": f"m{at}", "free": _M8, "fixed": {"lapse": (at + 1) / 1000}}
+            for at in range(models)
+        ]
+        write_study(own, 30, has_payoffs=True, models=entries, fitting={"retries": 0})
         return run_study(own, cores=cores)
 
-    few, many = cost(4, 100), cost(40, 100)
-    yield f"4 to 40 people: {many.cpu_seconds / few.cpu_seconds:.1f} times the CPU"
-    both = cost(40, 100, cores=2)
-    yield f"1 to 2 cores, 40 people: {many.wall_seconds / both.wall_seconds:.2f} times the speed"
-    short, long = (cost(2, trials, fitting={"retries": 0}) for trials in (100, 1000))
-    yield (
-        f"100 to 1,000 trials, no retries: {long.cpu_seconds / short.cpu_seconds:.1f} times the CPU"
-    )
-    yield f"Largest process: {max(run.megabytes for run in (few, many, both, long)):.0f} MB"
+    small = cost()
+    larger = {"people": cost(people=50), "trials": cost(trials=1000), "models": cost(models=20)}
+    for name, large in larger.items():
+        yield f"Ten times the {name}: {large.cpu_seconds / small.cpu_seconds:.1f} times the CPU"
+    speed = larger["people"].wall_seconds / cost(people=50, cores=2).wall_seconds
+    yield f"1 to 2 cores, 50 people: {speed:.2f} times the speed"
+    yield f"Largest process: {max(run.megabytes for run in larger.values()):.0f} MB"
 
 
 def gradients() -> Iterator[str]:
