@@ -1,4 +1,10 @@
 // A fast store of limited capacity, which forgets, beside slow learning.
+functions {
+  /** fmin(1, x) to within 1e-9. At a true kink, Stan's line search can go on for ever. */
+  real at_most_one(real x) {
+    return (1 + x - hypot(1 - x, 1e-9)) / 2;
+  }
+}
 start {
   array[cues, arms] real q = rep_array(1.0 / arms, cues, arms);
   array[cues, arms] real held = q;
@@ -7,7 +13,7 @@ start {
   int last = 0;
 }
 choose {
-  real weight = reliance * fmin(1, capacity / set_size);
+  real weight = reliance * at_most_one(capacity / set_size);
   real kept = pow(1 - forget, clock - forgotten_until[cue]);
   array[arms] real by_memory;
   array[arms] real by_learning;
