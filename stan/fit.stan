@@ -18,7 +18,7 @@ data {
   vector[D] prior_b;
 
   real<lower=0> power;
-  int<lower=0, upper=1> with_prior; // 0 for the maximum likelihood
+  int<lower=0, upper=1> with_prior; // 0 for the likelihood alone
   int<lower=0, upper=1> unbounded; // 0 leaves out the Jacobian, for the MAP
   int<lower=0, upper=1> sampled; // 0 for a run that only generates the model's own quantities
   int<lower=0, upper=1> vectorise; // 0 forces the steps
@@ -63,14 +63,14 @@ model {
 }
 generated quantities {
   vector[n_points] l; // log-likelihoods; names are short as each is a column of the output
-  vector[n_points] p; // log priors
+  vector[with_prior * n_points] p; // log priors
   for (point in 1:n_points) {
     vector[D] at = segment(points, (point - 1) * D + 1, D);
     vector[P] theta = all_parameters(at, source, fixed, family, prior_a, prior_b);
     real total;
     #include MODEL/assign_total.stan
     l[point] = total;
-    p[point] = total_log_prior(at, unbounded, family, prior_a, prior_b);
+    if (with_prior) p[point] = total_log_prior(at, unbounded, family, prior_a, prior_b);
   }
   #include MODEL/generate.stan
 }

@@ -29,7 +29,12 @@ def uniformity(draws_given):
     for seed in range(200):
         truth, design = prior_draw(M8, rng), one_block([1] * 40, [0] * 40, 4)
         (choice,), (reward,), _ = play(
-            M8, [truth], design, Lotteries.around(MEANS, Payoffs(means=[1], sd=0.2)), 1, seed
+            M8,
+            [truth],
+            design,
+            Lotteries.certain(MEANS).with_noise(Payoffs(means=[1], sd=0.2)),
+            1,
+            seed,
         )
         draws = draws_given(one_block(choice, reward, 4), seed)
         series = {name: np.r_[truth[name], draws[name][:99]] for name in M8.free}

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import yaml
 
@@ -61,6 +62,26 @@ def test_a_table_as_people_save_it(here):
     assert "match nobody: 99" in planner(None).overview(ONE_CORE)
     PEOPLE.to_excel("people.xlsx")
     assert covariates(path="people.xlsx") == clean
+
+
+def test_codes_that_were_saved_as_fractions(here):
+    people = PEOPLE.assign(group=[1.0, 2.0] * 4, dose=[0.5] * 4 + [1.125] * 4, failed=0.0)
+    people.loc[0, "failed"] = 1.0
+    pyreadstat.write_sav(people, "people.sav")
+    labels = {"group": [2, 1], "dose": [1.125, 0.5]}
+    keys = {"columns": list(labels), "labels": labels, "exclude_rows": {"failed": 1}}
+    group, dose = covariates(None, path="people.sav", **keys)
+    assert list(group.values.values()) == [0, 1, 0, 1, 0, 1, 0]
+    assert (dose.labels, list(dose.values.values())) == (["1.125", "0.5"], [1, 1, 1, 0, 0, 0, 0])
+
+
+def test_a_bound_on_people_takes_the_trials_decimal_mark(here):
+    trials = simulated_table(IDS, n_trials=6).merge(PEOPLE)
+    trials["income"] = np.where(trials.participant == "000", "900", "1.000")
+    trials.to_csv("trials.csv", sep=";", decimal=",", index=False)
+    keys = {"columns": ["age"], "include_rows": {"income": {"above": 950}}}
+    plan = BanditPlanner(study(covariates=keys, data__decimal="comma")).workload.plan
+    assert list(plan.participants) == IDS[1:]
 
 
 def test_from_the_trial_files(here):

@@ -12,7 +12,7 @@ from scipy import interpolate, special, stats
 
 import oracle
 from choicefit.fitting.peaks import Peak
-from choicefit.fitting.shape import moments
+from choicefit.fitting.weights import moments
 from choicefit.pooling.design import Design
 from helpers import PAPER, pool
 

@@ -182,7 +182,7 @@ def test_simulated_choices_follow_the_likelihood(learner, offers):
         model,
         [values] * agents,
         design,
-        Lotteries.around(np.tile(means, (4, 1)), Payoffs(means=means, sd=0)),
+        Lotteries.certain(np.tile(means, (4, 1))),
         1,
         seed=1,
     )
@@ -203,7 +203,7 @@ def test_rewards_follow_the_payoffs():
         Payoffs(means=[0], noise="bernoulli", outcomes=(-10, 10)),
     ):
         choice, reward, _ = play(
-            model, [{}] * 20_000, design, Lotteries.around(means, payoffs), 10, seed=2
+            model, [{}] * 20_000, design, Lotteries.certain(means).with_noise(payoffs), 10, seed=2
         )
         noise = 10 * reward - means[[0, 1], choice - 1]
         assert np.abs(noise.mean(axis=0)).max() < 0.2

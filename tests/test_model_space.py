@@ -71,6 +71,7 @@ def test_the_second_rate_has_the_first_ones_prior_by_default():
         ({"fixed": {"by_outcome": 0.5}}, "by_outcome must be 0 or 1"),
         ({"vary": {"tau": "phase"}}, "vary.tau: tau is not free"),
         ({"vary": {"alpha": "reward"}}, "cannot be known before the choice"),
+        ({"vary": {"alpha": "cue"}}, "data.columns.cue: is needed"),
         ({"tie": {"tau": "beta"}}, "tau and beta are in different units"),
         (
             {"free": ["alpha", "beta", "kappa"], "tie": {"lapse": "kappa"}},
@@ -162,3 +163,11 @@ def test_the_other_reading_has_the_same_prior_on_q_init():
     ours, theirs = (oracle.distribution(m.priors["q_init"]) for m in (PAPER["m8"], model))
     assert theirs.interval(0.9) == pytest.approx(100 * np.array(ours.interval(0.9)))
     assert oracle.distribution(model.priors["beta"]).mean() == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("column", ["state", "choice_2"])
+def test_a_first_choice_cannot_depend_on_what_followed_it(column):
+    keys = {"data__columns__second": {"cue": "state", "choice": "choice_2"}}
+    assert study(**keys, models__0__vary={"beta": "cue"}).models["plain"].vary == {"beta": "cue"}
+    with pytest.raises(StudyError, match="cannot be known before the choice"):
+        study(**keys, models__0__vary={"beta": column})

@@ -198,11 +198,12 @@ def test_a_simulated_table_obeys_the_keys_that_are_new(small, monkeypatch):
     monkeypatch.setattr(notebook, "_run", read_only)
     read, frame = [], slow.assign(group=lambda t: t.participant > "simulated2")
     added = {"columns": {"choice": "key", "condition": "group"}}
-    for more in ({}, added | {"exclude_rows": {"trial": {"above": 20}}}):
+    of_files = {"participant_from_file_name": "{id}"}
+    for more in ({}, added | {"exclude_rows": {"trial": {"above": 20}}}, of_files):
         with pytest.raises(InterruptedError):
             choicefit.fit(keys | {"data": keys["data"] | more}, frame)
     lengths = [[len(own.step) for own in each.participants.values()] for each in read]
-    assert lengths == [[30] * 4, [20] * 4]
+    assert lengths == [[30] * 4, [20] * 4, [30] * 4]
     assert [len(each.identities) for each in read] == [0, 4]
 
 

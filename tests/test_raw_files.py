@@ -14,6 +14,7 @@ from scipy.io import savemat
 from choicefit.errors import ChoicefitError
 from choicefit.kinds.bandit.plan import digested
 from choicefit.kinds.bandit.planner import BanditPlanner
+from choicefit.kinds.bandit.trials.own_columns import own_columns
 from choicefit.tables import write_table
 from helpers import ONE_CORE, code_in_manual, read, simulated_table, study
 
@@ -113,6 +114,18 @@ def test_a_row_a_person(clean):
     with pytest.raises(ChoicefitError, match="a row for each person"):
         digests(wide)
     assert digests(data__columns={"choice": "choice_{trial}", "reward": "Reward_{trial}"}) == clean
+
+
+def test_a_decimal_comma_that_shifts_a_persons_row(here):
+    (here / "trials.csv").write_text("participant,c_1,c_2,c_3,r_1,r_2,r_3\np1,1,2,1,0,5,1,0\n")
+    with pytest.raises(ChoicefitError, match="line 2: has 8 cells, but the header has 7"):
+        read(data__columns={"choice": "c_{trial}", "reward": "r_{trial}"})
+
+
+def test_a_round_thousand_is_compared_as_one(clean):
+    slow = TRIALS.assign(rt=np.resize(["1.000", "1.001", "870"], len(TRIALS)))
+    slow.to_csv("trials.csv", sep=";", decimal=",", index=False)
+    assert digests(data__decimal="comma", data__include_rows={"rt": {"above": 150}}) == clean
 
 
 def test_a_sheet_a_person(clean):
@@ -246,3 +259,10 @@ def test_check_shows_trials_beside_the_files_cells(here):
     choice, reward = TRIALS.iloc[0, 2:]
     assert " ".join(lines["2"]) == f"p1 1 {choice}.0 {50 * reward} chose {choice}; reward {reward}"
     assert lines["10"][-1] == "missed"
+
+
+def test_a_derived_column_does_not_hide_the_files_own(clean):
+    derive = {"reward": {"sum": ["-reward"]}}
+    own = own_columns(study(data__derive=derive).file.data)
+    assert own.underived_reward.tolist() == pytest.approx(TRIALS.reward.tolist())
+    assert own.reward.tolist() == pytest.approx((-TRIALS.reward).tolist())

@@ -162,7 +162,7 @@ def test_draws_that_were_cut_short_are_made_again(small):
     assert len(path.read_bytes()) == len(whole)
 
 
-_METHOD = {"revision": 5, "code": "f9ab2185bdff"}
+_METHOD = {"revision": 6, "code": "1991505036cd"}
 _DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
 
 
@@ -175,7 +175,10 @@ def method_code():
         for path in package.glob(f"{folder}/*.py")
         if path.name not in _DECIDES_NO_NUMBER
     ]
-    paths += [package / name for name in ("arrays.py", "stan/run.py", "kinds/bandit/exact.py")]
+    paths += [
+        package / name
+        for name in ("arrays.py", "stan/run.py", "study/priors.py", "kinds/bandit/exact.py")
+    ]
     return {str(path.relative_to(package)): path.read_text() for path in sorted(paths)}
 
 
@@ -197,7 +200,7 @@ def test_a_change_to_the_fitting_code_comes_with_a_revision():
 def test_the_fingerprint_sees_a_changed_search_but_not_a_comment():
     code = method_code()
     searched = code["fitting/peaks.py"].replace(
-        "_STARTS_IF_STRAINED = 16", "_STARTS_IF_STRAINED = 8"
+        "_STARTS_IF_IN_CONFLICT = 16", "_STARTS_IF_IN_CONFLICT = 8"
     )
     reworded = code["fitting/peaks.py"].replace("Find every peak", "Find each peak") + "# a remark"
     assert fingerprint(code | {"fitting/peaks.py": searched}) != fingerprint(code)

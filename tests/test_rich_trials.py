@@ -15,7 +15,7 @@ from choicefit.kinds.bandit.plan import Person
 from choicefit.kinds.bandit.planner import BanditPlanner
 from choicefit.kinds.bandit.play import replay
 from choicefit.kinds.bandit.programs import program, program_of
-from choicefit.kinds.bandit.simulation.design import Design
+from choicefit.kinds.bandit.simulation.design import TaskDesign
 from choicefit.kinds.bandit.simulation.recovery import SimulatedGroup
 from choicefit.kinds.bandit.trials.study_data import study_dataset
 from choicefit.study.effort import Effort
@@ -287,7 +287,7 @@ def test_recovery_draws_new_forgone_outcomes(here):
         study(**phases_study(1, lambda _: {"stable": 0.1, "volatile": 0.7}, 400))
     )
     dataset, plan = planner.workload.dataset, planner.workload.plan
-    design = Design.of(
+    design = TaskDesign.of(
         "p0", dataset.participants["p0"], dataset.layout, dataset.world, plan.study.task
     )
     truth, trials = SimulatedGroup(

@@ -13,8 +13,7 @@ import oracle
 from choicefit.errors import ChoicefitError
 from choicefit.kinds.bandit.simulation import behaviour, recovery_tables
 from choicefit.kinds.bandit.simulation.demonstrator import Group, likeness_table
-from choicefit.kinds.bandit.simulation.design import Design, Played
-from choicefit.kinds.bandit.study.simulating import Payoffs
+from choicefit.kinds.bandit.simulation.design import Played, TaskDesign
 from choicefit.kinds.bandit.trials.layout import ROW
 from choicefit.kinds.bandit.trials.lotteries import Lotteries
 from choicefit.kinds.bandit.trials.study_data import study_dataset
@@ -210,9 +209,9 @@ def test_measures_worked_by_hand():
         step=np.array([1, 2, 3, 4, 1, 2, 3]),
         scored=np.array([0, 1, 1, 1, 1, 1, 1]),
     )
-    lotteries = Lotteries.around(np.array([[5, 20, 10]]), Payoffs(means=[0], sd=0))
+    lotteries = Lotteries.certain(np.array([[5, 20, 10]]))
     world = World(lotteries, np.zeros((7, 1), int))
-    design = Design(None, trials, np.ones(7, ROW), world, trials.step)
+    design = TaskDesign(None, trials, np.ones(7, ROW), world, trials.step)
     played = Played(design, np.array([[3, 1, 1, 2, 2, 2, 2]]), np.array([[9.0, 1, 0, 1, 1, 0, 0]]))
     assert behaviour.measures(played, 0.5).iloc[0].tolist() == pytest.approx(
         [3 / 6, 2 / 5, 2 / 3, 1 / 2, 1.5]

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from choicefit.errors import ChoicefitError
+from choicefit.kinds.bandit.planner import BanditPlanner
 from choicefit.kinds.bandit.simulation.people import simulated_people
 from choicefit.kinds.bandit.trials.study_data import study_dataset
-from helpers import CHANCE, read, run, study, table, undocumented
+from helpers import CHANCE, ONE_CORE, read, run, study, table, undocumented
 
 SECOND = {"data__columns": {"second": {"cue": "state", "choice": "choice_2"}}}
 SCHEDULE = """cue,arm,state,chance,mean
@@ -70,6 +71,14 @@ def test_transitions_that_a_model_would_take_the_wrong_way_round(two_steps):
     two_steps.assign(choice=sides).to_csv("trials.csv", index=False)
     with pytest.raises(ChoicefitError, match="If the choice is the side pressed"):
         read_under(p_common=0.8, learns_map=1)
+
+
+def test_payoffs_by_the_state_alone_and_the_rewards_that_check_shows(two_steps):
+    two_steps.assign(reward=two_steps.reward + 2).to_csv("trials.csv", index=False)
+    task = {"arms": 2, "reward_unit": 5, "estimate_payoffs": ["cue"]}
+    shown = BanditPlanner(study(task=task, models=[CHANCE], **SECOND)).overview(ONE_CORE)
+    assert "outcomes by arm, state)" in shown
+    assert "rewards from 1 to 7," in shown
 
 
 def test_agents_meet_the_stated_transitions_and_lotteries(two_steps):

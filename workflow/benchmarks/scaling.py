@@ -70,10 +70,8 @@ def gradients() -> Iterator[str]:
 
 def _microseconds(model: SubModel, people: list[Trials], vectorise: bool) -> float:
     """NUTS's whole cost, over its number of gradients."""
-    program, method = (
-        program_of(model).compiled(),
-        ["sample", "num_warmup=150", "num_samples=150", "save_warmup=1"],
-    )
+    program = program_of(model).compiled()
+    method = ["sample", "num_warmup=150", "num_samples=150", "save_warmup=1"]
     started, count = time.perf_counter(), 0.0
     for trials in people:
         density = Density(program, trials, model, vectorise=vectorise)

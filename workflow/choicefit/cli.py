@@ -112,7 +112,7 @@ def _prune(arguments: list[str]) -> None:
 def _is_answered_at_once(arguments: list[str]) -> bool:
     """Only for a command with nothing in it that Snakemake alone understands."""
     from choicefit.jobs.job import Machine
-    from choicefit.jobs.kind import kinds
+    from choicefit.jobs.kind import every_target
 
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     parser.add_argument("--configfile", nargs="+", type=Path, default=[])
@@ -121,7 +121,7 @@ def _is_answered_at_once(arguments: list[str]) -> bool:
         known, targets = parser.parse_known_args(arguments)
     except argparse.ArgumentError:
         return False
-    usual = {"all", "check", *(target for kind in kinds().values() for target in kind.targets)}
+    usual = {"all", "check", *every_target()}
     if known.cores < 1 or not set(targets) <= usual:
         return False
 

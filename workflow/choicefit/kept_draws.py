@@ -15,10 +15,8 @@ def merged(paths: Sequence[Path], masses: Sequence[float]) -> xarray.DataTree:
         return peaks[0]
     shares = np.array(masses) / sum(masses)
     lengths = np.array([peak["posterior"].sizes["draw"] for peak in peaks])
-    chains, length = (
-        peaks[0]["posterior"].sizes["chain"],
-        int(min(lengths / np.maximum(shares, 1e-9))),
-    )
+    chains = peaks[0]["posterior"].sizes["chain"]
+    length = int(min(lengths / np.maximum(shares, 1e-9)))
     rng, places = np.random.default_rng(1), []
     for chain in range(chains):
         levels = (np.arange(length) + (chain + 0.5) / chains) / length

@@ -18,7 +18,7 @@ import yaml
 
 from choicefit.errors import CALLER_VARIABLE, ChoicefitError, DataError, StudyError
 from choicefit.files import OVERRIDES_VARIABLE, RESULTS, to_json, write_whole
-from choicefit.jobs.kind import kinds
+from choicefit.jobs.kind import every_target
 from choicefit.results import Results
 from choicefit.study.common import NamedStudy
 from choicefit.study.validation import validated
@@ -29,7 +29,15 @@ StudyKeys = str | PathLike[str] | Mapping[str, Any]
 _GIVEN = RESULTS / ".given"
 """Has the studies and the data frames that came from Python."""
 _SIMULATED_FROM = "choicefit_from"
-_OF_A_FILE = ("path", "sha256", "encoding", "sheet", "decimal", "header")
+_OF_A_FILE = (
+    "path",
+    "sha256",
+    "encoding",
+    "sheet",
+    "decimal",
+    "header",
+    "participant_from_file_name",
+)
 
 
 def fit(
@@ -45,7 +53,7 @@ def fit(
     """
     keys, where = _keys_of(study), Path(folder).absolute()
     name = validated(_Named, {"name": keys["name"]} if "name" in keys else {}, "the study").name
-    targets = ["all", *(each for kind in kinds().values() for each in kind.targets)]
+    targets = ["all", *every_target()]
     if target not in (None, *targets):
         raise StudyError(f'"{target}" is not a target. {suggestion(str(target), targets)}')
     if isinstance(study, Mapping):

@@ -33,6 +33,7 @@ class Results(Mapping[str, pd.DataFrame]):
         ]
         # A file that the manifest lacks is the user's.
         self._files = [name for name in found if not manifest or name in manifest.files]
+        self._tables = sorted(name[:-4] for name in self._files if name.endswith(".csv"))
         self._contents: dict[str, bytes] = {}
         self._read: dict[str, pd.DataFrame] = {}
 
@@ -55,18 +56,19 @@ class Results(Mapping[str, pd.DataFrame]):
 
     def __getitem__(self, name: str) -> pd.DataFrame:
         if name not in self._read:
-            if name not in iter(self):
+            if name not in self:
                 raise KeyError(f"there is no table {name}, only: {', '.join(self)}")
             self._read[name] = read_table(io.BytesIO(self._bytes(f"{name}.csv")))
         return self._read[name].copy(deep=False)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(
-            sorted(name.removesuffix(".csv") for name in self._files if name.endswith(".csv"))
-        )
+        return iter(self._tables)
 
     def __len__(self) -> int:
-        return len(list(iter(self)))
+        return len(self._tables)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tables
 
     def __repr__(self) -> str:
         return f"Results in {self.folder}: {', '.join(self)}"

@@ -30,10 +30,8 @@ class Difference:
         if df.min() < 1 or not (squares := df * [first.var(), second.var()]).any():
             return cls(value)
         samples = CompareMeans.from_data(first.to_numpy(float), second.to_numpy(float))
-        sd, sd_df = (
-            math.sqrt(squares.sum() / df.sum()),
-            squares.sum() ** 2 / (squares**2 / df).sum(),
-        )
+        sd = math.sqrt(squares.sum() / df.sum())
+        sd_df = squares.sum() ** 2 / (squares**2 / df).sum()
         return cls(value, samples.std_meandiff_separatevar, samples.dof_satt(), sd, sd_df)
 
     @classmethod

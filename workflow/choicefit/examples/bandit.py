@@ -73,11 +73,9 @@ def simulated_play(
     design = Trials(
         len(mean_rewards), 1, step, forced, np.zeros(len(step)), (forced == 0).astype(np.int32)
     )
-    payoffs, means = (
-        Payoffs(means=list(mean_rewards), sd=REWARD_SD),
-        np.tile(mean_rewards, (len(step), 1)),
-    )
+    payoffs = Payoffs(means=list(mean_rewards), sd=REWARD_SD)
+    means = np.tile(mean_rewards, (len(step), 1))
     choice, reward, _ = play(
-        model, agents, design, Lotteries.around(means, payoffs), REWARD_UNIT, seed
+        model, agents, design, Lotteries.certain(means).with_noise(payoffs), REWARD_UNIT, seed
     )
     return choice, reward * REWARD_UNIT

@@ -7,11 +7,12 @@ from scipy import special
 
 from choicefit.arrays import Floats
 from choicefit.fitting.density import Density, Scores
-from choicefit.fitting.partition import Partition, effective_size, evened
+from choicefit.fitting.partition import Partition
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.proposal import Proposal, SobolReplicates
 from choicefit.fitting.scale import unbounded_quantiles
-from choicefit.fitting.shape import QUANTILE_LEVELS, Shape, moments
+from choicefit.fitting.shape import QUANTILE_LEVELS, Shape
+from choicefit.fitting.weights import effective_size, moments, truncated, weighted_quantiles
 
 _PARTS_PER_PEAK = 3
 _PRIOR_SHARE = 1 / 8  # covers the plateau where choices look random: light, but far from the mean
@@ -41,7 +42,9 @@ def approximate_peaks(
     prior = Shape.with_quantiles(np.transpose(quantiles))
     partition = _by_curvature(peaks)
     proposals = [
-        _guarded([(Shape.normal(p.centre, 1.5 * p.covariance), 1.0) for p in peaks], prior)
+        _defensive_mixture(
+            [(Shape.normal(p.centre, 1.5 * p.covariance), 1.0) for p in peaks], prior
+        )
     ]
     pilot *= 2 ** min(len(peaks) - 1, 2)
     rounds: list[Scores] = []
@@ -57,10 +60,10 @@ def approximate_peaks(
             if len(rounds) > 1:
                 partition = partition.subset(_peaks_that_matter(partition, pool, weights))
         by_peak = weights * partition.shares(pool.points) + 1e-300
-        shapes = [Shape.fitted(pool.points, evened(row, _FEWEST_EFFECTIVE)) for row in by_peak]
+        shapes = [Shape.fitted(pool.points, truncated(row, _FEWEST_EFFECTIVE)) for row in by_peak]
         parts = _parts(shapes, pool, by_peak)
-        patch = _patch(_guarded(parts, prior), shapes, pool, by_peak, power)
-        proposals.append(_guarded([*parts, (patch, _PATCH_SHARE)], prior))
+        patch = _patch(_defensive_mixture(parts, prior), shapes, pool, by_peak, power)
+        proposals.append(_defensive_mixture([*parts, (patch, _PATCH_SHARE)], prior))
         settled = min(effective_size(row) for row in by_peak) > 3 * _FEWEST_EFFECTIVE
         if len(rounds) == _MOST_ROUNDS or (settled and len(rounds) > 1):
             return Approximation(power, partition, shapes, proposals[-1])
@@ -82,7 +85,7 @@ def _by_curvature(peaks: list[Peak]) -> Partition:
     )
 
 
-def _guarded(parts: list[tuple[Shape, float]], prior: Shape) -> Proposal:
+def _defensive_mixture(parts: list[tuple[Shape, float]], prior: Shape) -> Proposal:
     total = sum(share for _, share in parts)
     return Proposal.mixing([*parts, (prior, total * _PRIOR_SHARE / (1 - _PRIOR_SHARE))])
 
@@ -102,7 +105,7 @@ def _parts(shapes: list[Shape], pool: Scores, by_peak: Floats) -> list[tuple[Sha
     return [
         (part, peak_share * share)
         for shape, row, peak_share in zip(shapes, influence, peak_shares, strict=True)
-        for part, share in _split(shape, pool, evened(row, _FEWEST_EFFECTIVE))
+        for part, share in _split(shape, pool, truncated(row, _FEWEST_EFFECTIVE))
     ]
 
 
@@ -127,7 +130,7 @@ def _patch(
 ) -> Shape:
     """One more part, where the proposal is thinnest for the density: usually along a ridge."""
     log_ratio = pool.log_density(power) - proposal.log_density(pool.points)
-    high = np.quantile(log_ratio, 0.95, weights=by_peak.sum(axis=0), method="inverted_cdf")
+    (high,) = weighted_quantiles(log_ratio, by_peak.sum(axis=0), [0.95])
     excess = by_peak * np.expm1(np.clip(log_ratio - high, 0, 3))
     peak = excess.sum(axis=1).argmax()
     shape: Shape = shapes[peak]

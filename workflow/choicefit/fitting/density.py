@@ -122,7 +122,8 @@ class Density:
             part = points[start : start + _POINTS_PER_RUN]
             data = {"n_points": len(part), "points": part.ravel(), "unbounded": int(unbounded)}
             output = run_stan(self.program, FIXED_PARAMETERS, self._data | data, is_rough=is_rough)
-            values = np.array([output["l"][0, 0], output["p"][0, 0]])
+            log_prior = output["p"][0, 0] if self._data["with_prior"] else np.zeros(len(part))
+            values = np.array([output["l"][0, 0], log_prior])
             parts.append(Scores(part, *np.where(np.isfinite(values), values, -np.inf)))
         return Scores.joined(parts)
 

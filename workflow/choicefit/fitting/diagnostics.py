@@ -11,6 +11,8 @@ from choicefit.arrays import Floats
 from choicefit.fitting.records import Status
 
 _MAX_DIVERGENT_SHARE = 0.01
+MAX_PARETO_K = 0.7
+"""Beyond it, a mean of draws does not settle. The k of their squares is twice theirs."""
 
 
 @dataclass(frozen=True)

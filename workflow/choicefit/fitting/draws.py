@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from choicefit.fitting.chains import Chains
 from choicefit.fitting.density import Model
-from choicefit.fitting.scale import constrained
+from choicefit.fitting.scale import constrained_by_name
 
 Arrays = Mapping[str, NDArray[Any]]
 ByChoice = Callable[[Arrays], Arrays]
@@ -17,10 +17,7 @@ _AXES = ("chain", "draw", "observation")
 
 
 def chains_as_netcdf(chains: Chains, model: Model, by_choice: ByChoice) -> bytes:
-    parameters = {
-        name: constrained(prior, chains.points[..., axis])
-        for axis, (name, prior) in enumerate(model.priors.items())
-    }
+    parameters = constrained_by_name(model.priors, chains.points)
     return as_netcdf(
         posterior=parameters | {"log_lik": chains.log_lik},
         sample_stats={"diverging": chains.divergent > 0},

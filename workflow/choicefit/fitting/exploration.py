@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from choicefit.arrays import Floats
 from choicefit.fitting.approximation import Approximation, approximate_lone_peak, approximate_peaks
 from choicefit.fitting.chains import Chains, run_chains
 from choicefit.fitting.density import Density
@@ -42,6 +43,13 @@ class Exploration:
     def log_lik(self) -> Estimate:
         """The most precise mean that can be trusted."""
         return self.sample.mean_log_lik if self.sample.is_reliable else self.chains_log_lik
+
+    @property
+    def draws(self) -> tuple[Floats, Floats]:
+        """Every chain's points, with weights that give each peak its mass."""
+        by_peak = [peak.points.reshape(-1, peak.points.shape[-1]) for peak in self.chains]
+        counts = list(map(len, by_peak))
+        return np.concatenate(by_peak), np.repeat(self.sample.peak_masses / counts, counts)
 
     @property
     def is_contradicted(self) -> bool:

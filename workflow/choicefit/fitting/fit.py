@@ -14,7 +14,7 @@ from choicefit.fitting.exploration import Exploration, explore, log_evidence
 from choicefit.fitting.mode import Mode, find_mode, max_log_lik
 from choicefit.fitting.peaks import Landscape, find_peaks
 from choicefit.fitting.records import Checks, PosteriorFit, TemperedFit
-from choicefit.fitting.scale import constrained
+from choicefit.fitting.scale import constrained, constrained_by_name
 from choicefit.fitting.summaries import few_draws, summarise
 from choicefit.study.effort import Effort
 from choicefit.study.priors import AnyPrior
@@ -96,11 +96,8 @@ def fit_posterior(
     if checks.status == "failed":
         return PosteriorFit(checks=checks), exploration.chains
     summaries = {name: summarise(density, exploration, at) for at, name in enumerate(model.priors)}
-    points = few_draws(exploration, rng)
-    draws = {
-        name: constrained(prior, points[:, at]).tolist()
-        for at, (name, prior) in enumerate(model.priors.items())
-    }
+    few = constrained_by_name(model.priors, few_draws(exploration, rng))
+    draws = {name: values.tolist() for name, values in few.items()}
     return PosteriorFit(checks=checks, parameters=summaries, draws=draws), exploration.chains
 
 

@@ -10,14 +10,13 @@ from scipy import special
 from choicefit.arrays import Floats
 from choicefit.fitting.approximation import Approximation
 from choicefit.fitting.density import Density, Scores
-from choicefit.fitting.diagnostics import Estimate, pareto_k
-from choicefit.fitting.partition import effective_size
+from choicefit.fitting.diagnostics import MAX_PARETO_K, Estimate, pareto_k
 from choicefit.fitting.proposal import SobolReplicates, error_of_sum
+from choicefit.fitting.weights import effective_size
 
 _REPLICATES = 16
 _MOST_POINTS = 2**17
 _MOST_POINTS_IF_UNRELIABLE = 2**13  # then a better proposal is the cure, not more points
-_MAX_PARETO_K = 0.7
 _FEWEST_EFFECTIVE = 400
 
 
@@ -34,7 +33,7 @@ class ImportanceSample:
 
     @property
     def is_reliable(self) -> bool:
-        return self.pareto_k < _MAX_PARETO_K and self.ess >= _FEWEST_EFFECTIVE
+        return self.pareto_k < MAX_PARETO_K and self.ess >= _FEWEST_EFFECTIVE
 
 
 def importance_sample(

@@ -1,15 +1,13 @@
 """Share every point among a few weighted normals."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
 from choicefit.arrays import Floats
-from choicefit.fitting.shape import moments
+from choicefit.fitting.weights import effective_size, moments
 
 _PRIOR_POINTS = 5  # how firmly a normal with few points keeps its fallback
 
@@ -53,26 +51,3 @@ class Partition:
 
     def subset(self, kept: list[int]) -> Self:
         return type(self)(self.log_mass[kept], self.centre[kept], self.covariance[kept])
-
-
-def effective_size(weights: Floats) -> float:
-    """Kish's number of equally weighted points that would be as good."""
-    shares = weights / weights.sum()
-    return 1 / float(shares @ shares)
-
-
-def evened(weights: Floats, fewest: int) -> Floats:
-    """A few huge weights would collapse a shape onto their points, so they are clipped."""
-    if effective_size(weights) < fewest:
-        weights = np.minimum(weights, np.sort(weights)[-fewest:][0]) + 1e-300
-    return np.asarray(weights / weights.sum())
-
-
-def resampled(weights: Floats, count: int, rng: np.random.Generator) -> NDArray[np.intp]:
-    """Systematic resampling: rows in rising order, each about as often as its weight says."""
-    levels = (np.arange(count) + rng.random()) / count
-    return np.searchsorted(weights.cumsum()[:-1] / weights.sum(), levels)
-
-
-def weighted_quantiles(values: Floats, weights: Floats, levels: Sequence[float]) -> Floats:
-    return np.quantile(values, levels, axis=0, weights=weights, method="inverted_cdf")

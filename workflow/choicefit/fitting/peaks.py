@@ -22,7 +22,7 @@ from choicefit.study.priors import AnyPrior
 
 _STARTS_BY_DENSITY = 3
 _STARTS_BY_LIKELIHOOD = 5
-_STARTS_IF_STRAINED = 16
+_STARTS_IF_IN_CONFLICT = 16
 _BULK = (1e-3, 1 - 1e-3)
 _STEP = 1e-3
 _NEGLIGIBLE = 20.0  # nats of mass below the best peak; Laplace's estimate is off by a few
@@ -79,7 +79,7 @@ def find_peaks(density: Density, power: float, rng: np.random.Generator) -> Land
     starts = _best_apart(survey, survey.log_density(power), _STARTS_BY_DENSITY)
     tempered = _summits(density, power, [*summits, *starts])
     summits = _summits(density, 1, tempered, known=summits)
-    if _is_strained(density.priors, tempered, summits):
+    if _conflicts_with_priors(density.priors, tempered, summits):
         starts = _further_starts(density.priors, survey, power, tempered)
         tempered = _summits(density, power, starts, known=tempered)
         starts = _further_starts(density.priors, survey, 1, summits)
@@ -133,7 +133,9 @@ def _reach(prior: AnyPrior) -> tuple[float, float]:
     return 5, 5 if math.isfinite(prior.support[1]) else 2.5
 
 
-def _is_strained(priors: list[AnyPrior], tempered: list[Floats], summits: list[Floats]) -> bool:
+def _conflicts_with_priors(
+    priors: list[AnyPrior], tempered: list[Floats], summits: list[Floats]
+) -> bool:
     """Choices that pull against the priors can often be explained in several ways."""
     lower, upper = _box(priors, 0)
     found = np.array(tempered + summits)
@@ -146,8 +148,8 @@ def _further_starts(
     """Deeper into the survey, the priors' middle, and summits with one parameter at an extreme."""
     extremes = [end for corner in _box(priors, 0.5) for end in enumerate(corner)]
     return [
-        *_best_apart(survey, survey.log_density(power), _STARTS_IF_STRAINED),
-        *_best_apart(survey, survey.log_lik, _STARTS_IF_STRAINED),
+        *_best_apart(survey, survey.log_density(power), _STARTS_IF_IN_CONFLICT),
+        *_best_apart(survey, survey.log_lik, _STARTS_IF_IN_CONFLICT),
         _box(priors, 0).mean(axis=0),
         *(moved(summit, *end) for summit in summits[:3] for end in extremes),
     ]

@@ -1,6 +1,7 @@
 """Between a parameter's own scale and the unbounded one, u, on which the numerics work."""
 
 import math
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -22,6 +23,13 @@ def constrained(prior: AnyPrior, u: Floats) -> Floats:
     if math.isinf(upper):
         return np.exp(np.minimum(u, 700))
     return np.asarray(lower * special.expit(-u) + upper * special.expit(u))
+
+
+def constrained_by_name(named: Mapping[str, AnyPrior], points: Floats) -> dict[str, Floats]:
+    """The last axis of `points` is the parameter."""
+    return {
+        name: constrained(prior, points[..., at]) for at, (name, prior) in enumerate(named.items())
+    }
 
 
 def unbounded_log_density(prior: AnyPrior, u: Floats) -> Floats:

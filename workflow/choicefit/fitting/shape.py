@@ -11,6 +11,7 @@ import numpy as np
 from scipy import special
 
 from choicefit.arrays import Floats
+from choicefit.fitting.weights import moments, weighted_quantiles
 
 _KNEE = 2.25  # where the skew turns, squared; as in from_standard in stan/functions/peaks.stan
 _SCORES = np.linspace(-2.4, 2.4, 13)
@@ -44,10 +45,7 @@ class Shape:
 
     @classmethod
     def fitted(cls, points: Floats, weights: Floats) -> Self:
-        quantiles = np.quantile(
-            points, QUANTILE_LEVELS, axis=0, weights=weights, method="inverted_cdf"
-        )
-        margins = cls.with_quantiles(quantiles)
+        margins = cls.with_quantiles(weighted_quantiles(points, weights, QUANTILE_LEVELS))
         return margins.with_moments(*moments(margins.unskewed(points), weights))
 
     def with_moments(self, mean: Floats, covariance: Floats) -> Self:
@@ -68,11 +66,3 @@ class Shape:
             self.scale * self.x_cholesky.diagonal() * (1 + self.skew * x / np.sqrt(x**2 + _KNEE))
         )
         return (x - self.x_mean) @ np.linalg.inv(self.x_cholesky).T, np.log(slopes).sum(axis=1)
-
-
-def moments(points: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The weighted mean and covariance."""
-    weights = weights / weights.sum()
-    mean = weights @ points
-    centred = points - mean
-    return mean, (centred.T * weights) @ centred

@@ -13,7 +13,7 @@ from choicefit.fitting.records import Record
 FORMAT_VERSION = 4
 """Of the files. Every earlier one must still open: so far, each has only added keys."""
 
-METHOD_REVISION = 5
+METHOD_REVISION = 6
 """Part of every key. Raise it with any change to Python code that can alter a fit's numbers."""
 
 

@@ -68,3 +68,12 @@ def kinds() -> dict[str, Kind]:
     folders = pkgutil.iter_modules(package.__path__, f"{package.__name__}.")
     found = [importlib.import_module(folder.name).KIND for folder in folders]
     return {kind.name: kind for kind in found}
+
+
+def kind_named_in(study: Mapping[str, object]) -> str:
+    return str(study.get("kind", "bandit"))
+
+
+def every_target() -> list[str]:
+    """Beside `all`."""
+    return sorted({target for kind in kinds().values() for target in kind.targets})

@@ -7,6 +7,7 @@ from pathlib import Path
 import orjson
 
 from choicefit.files import digest
+from choicefit.jobs.kind import kind_named_in
 
 _OF_EVERY_KIND = "record.json summary.txt report.html .keys .work .old-work .lock"
 _BY_KIND = {
@@ -34,7 +35,7 @@ def records(folder: Path) -> list[Path]:
 def files_of_run(folder: Path) -> list[str]:
     """Told by their names. The user may have edited any, so they are moved but never deleted."""
     try:
-        kind = orjson.loads(records(folder)[0].read_bytes())["study"].get("kind", "bandit")
+        kind = kind_named_in(orjson.loads(records(folder)[0].read_bytes())["study"])
         names = f"{_OF_EVERY_KIND} {_BY_KIND[kind]}".split()
     except (ValueError, LookupError, TypeError):
         return []
@@ -49,7 +50,7 @@ def files_of_run(folder: Path) -> list[str]:
 def stored_keys(record: Path) -> Iterator[str]:
     """The fits that the record leads to, and those of its folder's sensitivity and recovery."""
     plan = orjson.loads(record.read_bytes())
-    if plan["study"].get("kind", "bandit") == "bandit":
+    if kind_named_in(plan["study"]) == "bandit":
         for person in plan["participants"].values():
             for model in plan["model_digests"].values():
                 for stage in ("tempered", "posterior"):

@@ -26,7 +26,7 @@ from choicefit.files import (
     only_study_file,
 )
 from choicefit.jobs.job import Job, Machine
-from choicefit.jobs.kind import kinds
+from choicefit.jobs.kind import every_target
 from choicefit.jobs.work import WORK, Work
 from choicefit.words import show
 
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 COMMAND = f"{shlex.quote(sys.executable)} -P -m choicefit"
 JOB = Work(WORK / "{study}" / "{run}", "{job}")
 """The paths of any job, as Snakemake's patterns."""
-TARGETS = sorted({target for kind in kinds().values() for target in kind.targets})
+TARGETS = every_target()
 _MOST_WORKERS = 10_000  # stands for --jobs unlimited
 
 

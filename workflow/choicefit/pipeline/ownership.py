@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 
 from choicefit.errors import StudyError
+from choicefit.jobs.kind import kind_named_in
 from choicefit.manifest import Manifest
 
 
@@ -33,7 +34,7 @@ def check_owner(folder: Path, study_file: Path, record: bytes) -> None:
 
 def _have_same_data(first: Any, second: Any) -> bool:
     """By their paths, or by their content."""
-    kinds = [record["study"].get("kind", "bandit") for record in (first, second)]
+    kinds = [kind_named_in(record["study"]) for record in (first, second)]
     paths = [(record["study"].get("data") or {}).get("path") for record in (first, second)]
     contents = [set(record["data_sha256"].values()) for record in (first, second)]
     return kinds[0] == kinds[1] and (paths[0] == paths[1] or contents[0] == contents[1])

@@ -10,7 +10,7 @@ from choicefit.errors import StudyError
 from choicefit.files import RESULTS, sha256
 from choicefit.fitting.store import STORE
 from choicefit.jobs.job import Job, Machine
-from choicefit.jobs.kind import Kind, Planner, kinds
+from choicefit.jobs.kind import Kind, Planner, kind_named_in, kinds
 from choicefit.manifest import FIT_KEYS, Manifest
 from choicefit.pipeline.ownership import check_owner
 from choicefit.study.yaml_file import read_keys
@@ -46,7 +46,7 @@ def open_study(path: Path, overrides: Mapping[str, object]) -> OpenStudy:
     relative = Path(os.path.relpath(path))
     shown = min(path, relative, key=lambda each: len(str(each)))
     keys, known = read_keys(shown) | dict(overrides), kinds()
-    name = str(keys.get("kind", "bandit"))
+    name = kind_named_in(keys)
     if name not in known:
         raise StudyError(
             f'{shown}, kind: "{name}" is not a kind of study. {suggestion(name, known)}'
@@ -57,8 +57,8 @@ def open_study(path: Path, overrides: Mapping[str, object]) -> OpenStudy:
 
 def plan_run(study: OpenStudy, targets: Collection[str], machine: Machine) -> RunPlan:
     """Whether there is work rests on content alone, not on times or on Snakemake's own record."""
-    for target in set(targets) - {"all", *study.kind.targets}:
-        raise StudyError(f"a {study.kind.name} study has no target {target}.")
+    if unknown := set(targets) - {"all", *study.kind.targets}:
+        raise StudyError(f"a {study.kind.name} study has no target {min(unknown)}.")
     parts, record = study.planner.parts(targets), study.planner.record()
     check_owner(study.folder, study.path, record)
     published = Manifest.read(study.folder)

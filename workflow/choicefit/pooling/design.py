@@ -9,7 +9,7 @@ import numpy as np
 
 from choicefit.arrays import Floats
 from choicefit.fitting.records import Record
-from choicefit.reading.groups import in_order_of_conditions
+from choicefit.study.labels import in_order_of_conditions
 from choicefit.study.priors import AnyPrior
 
 CONDITION = "condition"

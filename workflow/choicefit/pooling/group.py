@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from choicefit.arrays import Floats
-from choicefit.fitting.partition import effective_size, weighted_quantiles
 from choicefit.fitting.proposal import Proposal, SobolReplicates
+from choicefit.fitting.weights import effective_size, weighted_quantiles
 from choicefit.pooling.hierarchy import Groups, Hierarchy
 from choicefit.pooling.mixture import Parts
 from choicefit.pooling.person import REPLICATES, PersonSample, Singles
@@ -83,7 +83,7 @@ class GroupSample:
         return effective_size(self.weights)
 
     def without(self, person: int) -> tuple[float, Floats]:
-        """Their held-out score, and the weights of the posterior given everyone else."""
+        """Minus their log predictive density, and the posterior's weights given everyone else."""
         log_weights = self.log_weights - self.log_marginals[person]
         weights = np.exp(log_weights - (highest := log_weights.max()))
         total = weights.sum()

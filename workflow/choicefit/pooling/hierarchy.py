@@ -41,7 +41,9 @@ class Hierarchy:
         """Where each parameter's mean is among the rotated values."""
         self.is_linked: Mask = (owner == owner[:, None]) | design.correlations
         is_contrast = ~np.isin(range(len(owner)), self.means)
-        _, first, self.sd_of = np.unique(2 * owner + is_contrast, True, True)
+        _, first, self.sd_of = np.unique(
+            2 * owner + is_contrast, return_index=True, return_inverse=True
+        )
         self._sd_widths = np.tile(self.width[first], min(design.n_visits, 2))
         self.partials = np.tril_indices(len(counts) if design.correlations else 0, -1)
         self.n_coefficients = len(design.terms) * len(self.priors)
@@ -165,10 +167,8 @@ class Groups:
 
     def _of_mean(self, n_visits: int) -> Floats:
         """For someone who made only some visits, the mean takes in some of the contrasts."""
-        share, identity = (
-            n_visits / self.hierarchy.design.n_visits,
-            np.eye(len(self.hierarchy.sd_of)),
-        )
+        share = n_visits / self.hierarchy.design.n_visits
+        identity = np.eye(len(self.hierarchy.sd_of))
         return share * self._of_means + (1 - share) * self._of_contrasts[:, None] * identity
 
     @cached_property

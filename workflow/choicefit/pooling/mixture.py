@@ -1,11 +1,12 @@
-"""Fit the parts of a proposal to weighted points. People and groups are both drawn this way."""
+"""Fit the parts of a person's proposal to their weighted points."""
 
 import numpy as np
 from scipy import special
 
 from choicefit.arrays import Floats
-from choicefit.fitting.partition import Partition, effective_size, evened, resampled
-from choicefit.fitting.shape import Shape, moments
+from choicefit.fitting.partition import Partition
+from choicefit.fitting.shape import Shape
+from choicefit.fitting.weights import effective_size, moments, resampled, truncated
 
 Parts = list[tuple[Shape, float]]
 _KEPT = 512
@@ -18,7 +19,7 @@ def fitted_parts(points: Floats, weights: Floats, rng: np.random.Generator) -> P
     dimensions = points.shape[1]
     kept = max(_KEPT, 8 * dimensions**2)
     rows, counts = np.unique(
-        resampled(evened(weights, 20 + 8 * dimensions), kept, rng), return_counts=True
+        resampled(truncated(weights, fewest_to_fit(dimensions)), kept, rng), return_counts=True
     )
     points, weights = points[rows], counts / kept
     covariance = moments(points, weights)[1]
@@ -33,6 +34,11 @@ def fitted_parts(points: Floats, weights: Floats, rng: np.random.Generator) -> P
     parts = parts.refitted(points, weights, _STEPS if count > 1 else 0)
     shares = special.softmax(parts.log_mass).tolist()
     return list(zip(map(Shape.normal, parts.centre, parts.covariance), shares, strict=True))
+
+
+def fewest_to_fit(dimensions: int) -> int:
+    """The effective number of points that a covariance needs."""
+    return 20 + 8 * dimensions
 
 
 def with_share(parts: Parts, share: float) -> Parts:

@@ -11,10 +11,10 @@ from scipy import linalg
 
 from choicefit.arrays import Floats
 from choicefit.fitting.density import Density
-from choicefit.fitting.partition import effective_size
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.proposal import Proposal, SobolReplicates
-from choicefit.fitting.shape import Shape, moments
+from choicefit.fitting.shape import Shape
+from choicefit.fitting.weights import effective_size, moments
 from choicefit.pooling.hierarchy import Groups
 from choicefit.pooling.mixture import Parts, fitted_parts, with_share
 from choicefit.stan.run import StanError
@@ -34,7 +34,7 @@ class Weights:
     """Of a person's points, under some groups."""
 
     by_point: Floats
-    thinness: float
+    marginal_variance: float
     """The mean of 1 / ESS under single groups, which is the variance of log p(choices | group)."""
 
     @property
@@ -69,12 +69,12 @@ class PersonSample:
 
     def weights(self, groups: Groups) -> Weights:
         """Given draws from the group's posterior."""
-        by_point, thinness = np.zeros(len(self.points)), 0.0
+        by_point, marginal_variance = np.zeros(len(self.points)), 0.0
         for terms, _ in self._terms(groups):
             terms /= terms.sum(axis=1, keepdims=True)
             by_point += terms.sum(axis=0)
-            thinness += float(np.vdot(terms, terms))
-        return Weights(by_point / by_point.sum(), thinness / len(groups))
+            marginal_variance += float(np.vdot(terms, terms))
+        return Weights(by_point / by_point.sum(), marginal_variance / len(groups))
 
     def variances(self, groups: Groups) -> Floats:
         """Of their posterior under each group, by visit and value."""
@@ -148,8 +148,8 @@ class PersonSampler:
         flatter = weights * np.exp(_FLATTENING * below_mean)
         fitted = fitted_parts(last.points.astype(float), flatter, self.rng)
         people = groups.people_like(self.terms)
-        guards = [*with_share(self._at_peaks(1), _PEAKS_SHARE), (people, _GROUP_SHARE)]
-        return self._sample([*with_share(fitted, 1 - _PEAKS_SHARE - _GROUP_SHARE), *guards], size)
+        defences = [*with_share(self._at_peaks(1), _PEAKS_SHARE), (people, _GROUP_SHARE)]
+        return self._sample([*with_share(fitted, 1 - _PEAKS_SHARE - _GROUP_SHARE), *defences], size)
 
     def _at_peaks(self, widening: float) -> Parts:
         """Each visit's highest peak, and then each lesser one beside the others' highest."""

@@ -1,17 +1,18 @@
 """Draw people's points and the group's in turn, until nobody's weights are thin."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from choicefit.arrays import moved
-from choicefit.fitting.partition import evened, resampled
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.shape import Shape
+from choicefit.fitting.weights import resampled, truncated
 from choicefit.pooling.group import GroupSample
 from choicefit.pooling.hierarchy import Groups, Hierarchy
-from choicefit.pooling.mixture import Parts, fitted_parts
+from choicefit.pooling.mixture import Parts, fewest_to_fit
 from choicefit.pooling.mode import group_mode
 from choicefit.pooling.person import PersonSample, PersonSampler, Weights
 from choicefit.study.effort import Effort
@@ -38,7 +39,7 @@ class Aims:
     person_ess: float
     group_ess: float
     held_out_ess: float
-    thinness: float
+    marginal_variance: float
     """The most that one person may add to the variance of the group's log-likelihood."""
     most_points: int
     most_groups: int
@@ -53,7 +54,7 @@ class Aims:
             person_ess=1.5 / effort.wbic_mcse**2,
             group_ess=effort.chains * effort.draws * 2 / 3,
             held_out_ess=1 / effort.wbic_mcse**2,
-            thinness=min(1 / n_people, 0.01),
+            marginal_variance=min(1 / n_people, 0.01),
             most_points=min(2048 * 2**effort.retries, 2 ** max(int(np.log2(affordable)), 12)),
             most_groups=2048 * 2**effort.retries,
             # Late rounds can still rescue a fit, and with few people they are cheap.
@@ -64,7 +65,8 @@ class Aims:
     def shortfall(self, weights: Weights) -> float:
         """How many times as many points this person needs."""
         return max(
-            self.person_ess / weights.ess, (weights.thinness - 1 / weights.ess) / self.thinness
+            self.person_ess / weights.ess,
+            (weights.marginal_variance - 1 / weights.ess) / self.marginal_variance,
         )
 
     def is_met_by(self, group: GroupSample) -> bool:
@@ -96,7 +98,7 @@ class Sampler:
             if terms > self.aims.most_terms:
                 break
             rows = resampled(
-                evened(group.to_cover, _GROUPS_FOR_WEIGHTS), _GROUPS_FOR_WEIGHTS, self.rng
+                truncated(group.to_cover, _GROUPS_FOR_WEIGHTS), _GROUPS_FOR_WEIGHTS, self.rng
             )
             if changes := self._redraw(group.groups[rows], self._size_if_thin):
                 group = group.with_people(changes)
@@ -130,7 +132,7 @@ class Sampler:
 
     def _size_with_margin(self, points: int, weights: Weights) -> int:
         wanted = _MARGIN * points * min(self.aims.shortfall(weights), _MOST_GROWTH)
-        return min(int(2 ** np.ceil(np.log2(max(wanted, 1024)))), self.aims.most_points)
+        return min(_FIRST_POINTS * max(math.ceil(wanted / _FIRST_POINTS), 2), self.aims.most_points)
 
     def _size_if_thin(self, points: int, weights: Weights) -> int | None:
         is_at_most = points >= self.aims.most_points
@@ -151,16 +153,21 @@ class Sampler:
 
     def _group_parts(self, group: GroupSample, mode: Peak) -> Parts:
         """An odd person's absence moves the group far, so it is fitted again without them."""
-        guards = [mode]
+        defences = [mode]
         for at in group.ess_without.argsort()[:_MOST_REFITS]:
             if group.ess_without[at] < min(group.ess / 20, np.median(group.ess_without) / 10):
                 others = [*self.samples[:at], *self.samples[at + 1 :]]
-                guards.append(without := group_mode(self.hierarchy, others, mode.centre))
+                defences.append(without := group_mode(self.hierarchy, others, mode.centre))
                 for other in self._modes_from(without):
-                    if not any(each.holds(other.centre) for each in guards):
-                        guards.append(other)
-        fitted = fitted_parts(group.groups.rows, group.to_cover, self.rng)
-        return [*fitted, *((Shape.normal(each.centre, each.covariance), 0.15) for each in guards)]
+                    if not any(each.holds(other.centre) for each in defences):
+                        defences.append(other)
+        # A log sd is skewed, which one shape can follow. A mixture would overfit so many axes.
+        rows = group.groups.rows
+        fitted = Shape.fitted(rows, truncated(group.to_cover, fewest_to_fit(rows.shape[1])))
+        return [
+            (fitted, 1),
+            *((Shape.normal(each.centre, each.covariance), 0.15) for each in defences),
+        ]
 
     def _modes_from(self, without: Peak) -> list[Peak]:
         """A wide sd of any one parameter might explain the odd person, and each has its mode."""

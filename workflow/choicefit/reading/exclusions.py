@@ -24,15 +24,15 @@ class RowRule:
     keeps: bool
     """Whether a row that matches stays."""
 
-    def matches(self, value: str, parse: Callable[[str], float]) -> bool:
-        """`value` is a cell's label_key. A blank is within no bounds."""
-        if not self.bounds or value in BLANKS:
-            return value in self.values
+    def matches(self, cell: str, key: str, parse: Callable[[str], float]) -> bool:
+        """`key` is the cell's label_key, in which 1.000 is 1. A blank is within no bounds."""
+        if not self.bounds or key in BLANKS:
+            return key in self.values
         try:
-            return self.bounds.holds(parse(value))
+            return self.bounds.holds(parse(cell))
         except ValueError:
             raise DataError(
-                f"{self.key}: {quoted(value)} is not a number that can be compared. Correct it "
+                f"{self.key}: {quoted(cell)} is not a number that can be compared. Correct it "
                 "or, if its decimal mark is unclear, set data.decimal."
             ) from None
 
@@ -65,9 +65,10 @@ class Exclusions:
         """Why this person would be out if all their rows were like this one. Empty if it stays."""
         reason = LISTED if self.names(who) else ""
         for rule in self._rules:
-            if (value := self._label(row[positions[rule.key]])) in rule.values:
+            cell = row[positions[rule.key]]
+            if (value := self._label(cell)) in rule.values:
                 self._matched.add((rule.key, value))
-            if rule.matches(value, parse) != rule.keeps:
+            if rule.matches(cell, value, parse) != rule.keeps:
                 reason = reason or "data.include_rows or data.exclude_rows leaves them no trials"
         return reason
 

@@ -1,15 +1,12 @@
 """Which rows are fitted together: a participant's, or those of one of their conditions."""
 
-import re
-from collections.abc import Iterable
-
 import numpy as np
 
 from choicefit.errors import DataError
 from choicefit.limits import MAX_CONDITIONS
 from choicefit.reading.cells import Cells
 from choicefit.reading.order import Rows
-from choicefit.study.labels import BLANKS, label_key, plain_text
+from choicefit.study.labels import BLANKS, label_key, naturally_sorted, spellings
 
 
 def grouped_rows(cells: Cells) -> tuple[dict[str, Rows], dict[str, tuple[str, str]]]:
@@ -29,29 +26,7 @@ def grouped_rows(cells: Cells) -> tuple[dict[str, Rows], dict[str, tuple[str, st
         elif who and label_key(condition) not in BLANKS:
             key = f"{who} in {condition!r}"
             groups[key], identities[key] = rows, (who, condition)
-    return by_id(groups), by_id(identities)
-
-
-def spellings(texts: Iterable[str]) -> dict[str, str]:
-    """By label_key: one name for "Drug" and "drug", whatever the order of the rows."""
-    spelling: dict[str, str] = {}
-    for text in sorted(map(plain_text, texts), key=lambda text: (len(text), text)):
-        spelling.setdefault(label_key(text), text)
-    return spelling
-
-
-def in_natural_order(spelling: dict[str, str]) -> dict[str, str]:
-    """Numbers sort by size, and text as ids do."""
-    try:
-        order = sorted(by_id(spelling), key=lambda key: float(key.replace(",", ".")))
-    except ValueError:
-        return by_id(spelling)
-    return {key: spelling[key] for key in order}
-
-
-def in_order_of_conditions(names: Iterable[str]) -> list[str]:
-    """As a covariate's labels are, so that the first is the reference."""
-    return list(in_natural_order({label_key(name): name for name in names}).values())
+    return naturally_sorted(groups), naturally_sorted(identities)
 
 
 def condition_names(texts: list[str]) -> tuple[list[str], list[int]]:
@@ -62,12 +37,3 @@ def condition_names(texts: list[str]) -> tuple[list[str], list[int]]:
             f"{MAX_CONDITIONS}. Check that it names the right column."
         )
     return list(spelling.values()), [list(spelling).index(label_key(text)) for text in texts]
-
-
-def by_id[Value](people: dict[str, Value]) -> dict[str, Value]:
-    """With p2 before p10."""
-
-    def natural(who: str) -> tuple[str, str]:
-        return re.sub(r"\d+", lambda digits: digits[0].zfill(40), who), who
-
-    return {who: people[who] for who in sorted(people, key=natural)}

@@ -55,6 +55,11 @@ def in_order_of_play(
     return rows[np.lexsort((trial, number))]
 
 
+def blocks_of(rows: Rows, values: Values) -> list[Rows]:
+    """`rows` are in the order of play."""
+    return np.split(rows, np.flatnonzero(np.diff(values.block[rows])) + 1)
+
+
 def _are_together(labels: Ints) -> bool:
     return int(np.count_nonzero(np.diff(labels))) + 1 == len(np.unique(labels))
 

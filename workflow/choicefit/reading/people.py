@@ -2,19 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from choicefit.errors import DataError
-from choicefit.reading.cells import Cells, read_cells
-from choicefit.reading.exclusions import row_rules
+from choicefit.reading.cells import Cells
+from choicefit.reading.exclusions import RowRule, row_rules
 from choicefit.reading.header import Wanted
 from choicefit.reading.numbers import cell_parser
 from choicefit.reading.plain_table import read_plain_table
 from choicefit.reading.problems import Problems, quoted
+from choicefit.reading.reader import read_cells
 from choicefit.reading.sources import trial_files
 from choicefit.study.covariates import Covariates
 from choicefit.study.labels import BLANKS, label_key, plain_text
@@ -55,7 +56,9 @@ def read_people(keys: Covariates, data: Data, ids: Collection[str], problems: Pr
         blank = [name for name in keys.columns if own[name][0] in BLANKS]
         if who not in rows_of:
             people.left_out[who] = "has no row in the table of covariates"
-        elif any(rule.matches(own[rule.column][0], parse) != rule.keeps for rule in rules):
+        elif not all(
+            _passes(rule, values[rule.column].text(own[rule.column][1]), parse) for rule in rules
+        ):
             people.left_out[who] = "left out by covariates.include_rows or exclude_rows"
         elif blank:
             people.left_out[who] = f"has a blank for {listed(blank)}"
@@ -73,6 +76,10 @@ def read_people(keys: Covariates, data: Data, ids: Collection[str], problems: Pr
 
 
 _LEAVE = "set covariates.blank to leave_out"
+
+
+def _passes(rule: RowRule, cell: str, parse: Callable[[str], float]) -> bool:
+    return rule.matches(cell, label_key(cell), parse) == rule.keeps
 
 
 def _few(ids: list[str]) -> str:
@@ -131,7 +138,11 @@ class _Values:
     def __init__(self, cells: Cells, name: str, problems: Problems) -> None:
         self._cells, self._name, self._problems = cells, name, problems
         column = cells.columns[column_of(name)]
-        self._codes, self._keys = column.codes, list(map(label_key, column.texts))
+        self._codes, self._texts = column.codes, column.texts
+        self._keys = list(map(label_key, self._texts))
+
+    def text(self, row: int) -> str:
+        return self._texts[int(self._codes[row])]
 
     def of(self, who: str, rows: list[int]) -> tuple[str, int]:
         """Their value's label_key, and its row."""

@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from choicefit.errors import DataError
-from choicefit.reading.cells import Cells, Column, full_rows
+from choicefit.reading.cells import Cells, Column
 from choicefit.reading.formats import open_tables
 from choicefit.reading.header import Wanted
 from choicefit.reading.problems import Problems
+from choicefit.reading.reader import full_rows
 
 
 def read_plain_table(
@@ -16,7 +17,9 @@ def read_plain_table(
     encoding: str = "utf-8",
     sheet: str | None = None,
 ) -> Cells:
-    table = open_tables(path, wanted, encoding, sheet)[0]
+    table, *others = open_tables(path, wanted, encoding, sheet)
+    if others:
+        raise DataError(f"data.sheet: matches {1 + len(others)} sheets of {path}. Name one.")
     cells = Cells([path], [str(path)], separators={table.separator})
     cells.columns = {name: Column() for name in table.positions}
     stored = [(at, cells.columns[name]) for name, at in table.positions.items()]

@@ -70,10 +70,8 @@ def _surveyed(path: Path) -> dict[str, list[tuple[int, int]]]:
                 formulas[sheet.title] += [(row, at) for at in places if str(cells[at])[:1] == "="]
                 filled += len(places)
                 if places and (places[-1] >= width or row > 20 * filled):
-                    width, farthest = (
-                        max(width, places[-1] + 1),
-                        f"{get_column_letter(places[-1] + 1)}{row + 1}",
-                    )
+                    width = max(width, places[-1] + 1)
+                    farthest = f"{get_column_letter(places[-1] + 1)}{row + 1}"
                 if places and (row + 1) * width > 20 * filled + _SPARSE:
                     raise DataError(
                         f'{path}, sheet "{sheet.title}": the stray cell {farthest} is far from all '

@@ -56,8 +56,8 @@ def cited_in(text: str) -> list[Reference]:
     return [each for key, each in references().items() if key in plain]
 
 
-PAPER_REFERENCE = str(references()["Suganuma et al. 2025"])
-WBIC_REFERENCE = str(references()["Watanabe 2013"])
+def in_full(*keys: str) -> list[str]:
+    return [str(references()[key]) for key in keys]
 
 
 def software(versions: dict[str, str], seed: int) -> str:

@@ -34,6 +34,12 @@
   journal: Neuron
   volume: 69
   pages: 1204-1215
+"Nay & Vorobeychik 2016":
+  author: Nay JJ, Vorobeychik Y
+  title: "Predicting human cooperation"
+  journal: PLOS ONE
+  volume: 11
+  pages: e0155656
 "den Ouden et al. 2013":
   author: den Ouden HEM, Daw ND, Fernandez G, Elshout JA, Rijpkema M, Hoogman M, Franke B, Cools R
   title: "Dissociable effects of dopamine and serotonin on reversal learning"

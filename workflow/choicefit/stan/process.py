@@ -7,6 +7,7 @@ Stan's line search can, at a kink in the likelihood: it halves an interval until
 import math
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -23,24 +24,30 @@ def finished(
 
     Time on the clock would not do, as a busy or suspended machine must give the same results.
     """
-    with subprocess.Popen(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as process:
+    log = folder / "printed.txt"  # a pipe would wake this process for every line
+    with (
+        log.open("wb") as printed,
+        psutil.Popen(command, cwd=folder, stdout=printed, stderr=subprocess.STDOUT) as process,
+    ):
         try:
-            return subprocess.CompletedProcess(command, *_ending(process, patience))
-        finally:
-            process.kill()
+            return subprocess.CompletedProcess(
+                command, _exit_code(process, log, patience), log.read_bytes()
+            )
+        except BaseException:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+            raise
 
 
-def _ending(process: subprocess.Popen[bytes], patience: float | None) -> tuple[int, bytes]:
+def _exit_code(process: psutil.Popen, log: Path, patience: float | None) -> int:
     printed, cpu_when_printed = 0, 0.0
     while True:
         try:
-            output, _ = process.communicate(timeout=patience and patience / 4)
-            return process.returncode, output
-        except subprocess.TimeoutExpired as waiting:
-            cpu = sum(psutil.Process(process.pid).cpu_times()[:2])
-            if len(waiting.output or b"") > printed:
-                printed, cpu_when_printed = len(waiting.output), cpu
+            process.wait(timeout=patience and patience / 4)
+            return int(process.returncode)
+        except psutil.TimeoutExpired:
+            cpu = sum(process.cpu_times()[:2])
+            if (size := log.stat().st_size) > printed:
+                printed, cpu_when_printed = size, cpu
             elif cpu - cpu_when_printed > (patience or math.inf):
                 raise StuckError from None

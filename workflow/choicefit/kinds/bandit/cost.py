@@ -26,7 +26,8 @@ class Size:
     def of(cls, trials: Trials, is_played: bool) -> Self:
         tried = len(np.unique(trials.choice)) if is_played else trials.arms
         in_play = float(np.minimum(trials.step, tried).mean())
-        return cls(len(trials.step), trials.arms, in_play, trials.is_plain)
+        is_rich = trials.offered.size or trials.cues > 1 or np.isnan(trials.reward).any()
+        return cls(len(trials.step), trials.arms, in_play, not is_rich)
 
     @property
     def megabytes(self) -> int:
@@ -37,7 +38,7 @@ class Size:
         """At the default effort, on one core of a recent server processor."""
         if not model.free:
             return 0.01
-        if model.learner_name != DELTA_RULE or not self.is_plain:
+        if model.learner_name != DELTA_RULE or model.vary or not self.is_plain:
             per_trial = 6e-4 + 5.5e-4 * self.arms
         else:
             fades = model.fixed.get("alpha_f") != 1 or {"kappa", "alpha_u"} & set(model.in_use)

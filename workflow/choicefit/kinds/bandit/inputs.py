@@ -50,7 +50,7 @@ class Inputs:
     def world(self) -> World:
         return World.load(self.work.input("world.npz"))
 
-    @property
+    @cached_property
     def posterior_models(self) -> list[str]:
         """Known once there is a winner."""
         return list(orjson.loads(self.work.input("posterior_models.json").read_bytes()))

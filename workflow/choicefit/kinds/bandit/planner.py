@@ -51,23 +51,17 @@ class BanditPlanner(Planner):
 
     @cached_property
     def _own_columns(self) -> "pd.DataFrame | None":
-        data, regressors = self.file.data, self.file.regressors
-        if not (data and regressors):
-            return None
-        own = own_columns(data)
-        if regressors.events:
-            check_scans(times_and_runs(own, regressors.events), self.workload.dataset)
-        return own
+        return own_columns(self.file.data) if self.file.data and self.file.regressors else None
 
     def overview(self, machine: Machine) -> str:
         self.record()
         return overview(self.workload, machine.workers)
 
     def record(self) -> bytes:
-        record, _ = (
-            self.workload.plan.as_json(),
-            self._own_columns,
-        )  # which checks the events' columns
+        record, regressors = self.workload.plan.as_json(), self.file.regressors
+        if regressors and regressors.events and self._own_columns is not None:
+            scans = times_and_runs(self._own_columns, regressors.events)
+            check_scans(scans, self.workload.dataset)
         return record
 
     def parts(self, targets: Collection[str]) -> set[str]:
@@ -118,7 +112,7 @@ class BanditPlanner(Planner):
         if set(parts) == {"pooled"}:
             if machine.workers > len(self.workload.pooled):  # otherwise each searches for itself
                 ready = fits("peaks", ready)
-            step("comparing:take_first_look", fits("pooled", ready))
+            step("summarising:summarise_pooled", fits("pooled", ready))
             return jobs
         compared = ready
         if "all" in parts:

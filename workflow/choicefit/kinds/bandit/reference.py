@@ -69,13 +69,7 @@ def reference() -> list[str]:
 
 def _parameter_row(each: Parameter) -> list[str]:
     prior = f"that of {each.neutral}" if isinstance(each.neutral, str) else str(each.prior or "")
-    neutral = (
-        ""
-        if each.neutral is None
-        else each.neutral
-        if isinstance(each.neutral, str)
-        else f"{each.neutral:g}"
-    )
+    neutral = f"{each.neutral:g}" if isinstance(each.neutral, int | float) else each.neutral or ""
     return [f"`{each.name}`", each.meaning, each.range_in_words, neutral, prior, each.source]
 
 

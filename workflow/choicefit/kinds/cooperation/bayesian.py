@@ -55,7 +55,9 @@ def bayesian_table(program: Path, study: CooperationStudy, decisions: pd.DataFra
     """A model with shrinkage has no rows: its prior is tuned to the data."""
     fits, counts = {}, {}
     for model in study.models:
-        for part, cells in ({} if model.shrinkage else Counts.by_part(model, decisions)).items():
+        if model.shrinkage:
+            continue
+        for part, cells in Counts.by_part(model, decisions).items():
             fits[part, model.name] = fit_counts(
                 program, cells, len(decisions), study.prior_sd, study.fitting, study.seed
             )

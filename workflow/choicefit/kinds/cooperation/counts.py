@@ -48,11 +48,9 @@ class Counts:
 
     @classmethod
     def by_part(cls, model: GameModel, decisions: pd.DataFrame) -> dict[str, Self]:
-        table, labels, parts = (
-            decisions.assign(is_first=decisions["period"] == 1),
-            ["structure", "study", "is_first"],
-            {},
-        )
+        table = decisions.assign(is_first=decisions["period"] == 1)
+        labels = ["structure", "study", "is_first"]
+        parts = {}
         for part, formula in model.parts.items():
             rows = table if part == "all" else table[table["is_first"] == (part == "first")]
             used = ["attraction"] if model.fewa else predictors_in(formula)

@@ -3,18 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from choicefit.errors import DataError
 from choicefit.kinds.cooperation.schema import DESIGN, PAYOFFS, SWITCHES, GameData
 from choicefit.limits import MAX_STRUCTURES
-from choicefit.reading.groups import by_id
 from choicefit.reading.header import Wanted
 from choicefit.reading.plain_table import read_plain_table
 from choicefit.reading.problems import Problems, quoted
 from choicefit.reading.values import CellError, number_parser, parse_column, whole_number_parser
-from choicefit.study.labels import BLANKS, label_key, plain_text
+from choicefit.study.labels import BLANKS, label_key, naturally_sorted
 
 _IDS = ("structure", "study", "game", "player")
 _NUMBERS = ("error", "delta", *SWITCHES, *PAYOFFS)
@@ -34,9 +32,14 @@ def read_decisions(files: list[Path], data: GameData) -> pd.DataFrame:
         problems.raise_if_any()
         table = _in_sequences(pd.concat(parts, ignore_index=True))
     _check_structures(table)
-    table[list(PAYOFFS)] = table[list(PAYOFFS)].sub(table["s"], axis=0)
+    table = with_lowest_payoff_zero(table)
     columns = ["structure", "study", "period", "cooperated", "my_previous", "other_previous"]
     return table[[*columns, *DESIGN, *PAYOFFS]].reset_index(drop=True)
+
+
+def with_lowest_payoff_zero(games: pd.DataFrame) -> pd.DataFrame:
+    """fEWA needs old and new games to agree on it."""
+    return games.assign(**{name: games[name] - games["s"] for name in PAYOFFS})
 
 
 def with_indices(games: pd.DataFrame) -> pd.DataFrame:
@@ -56,7 +59,7 @@ def structures_table(decisions: pd.DataFrame) -> pd.DataFrame:
         longest=groups["period"].max(),
         cooperation=groups["cooperated"].mean(),
     )
-    return table.loc[list(by_id(dict.fromkeys(table.index)))]
+    return table.loc[list(naturally_sorted(dict.fromkeys(table.index)))]
 
 
 def _published(path: Path) -> pd.DataFrame:
@@ -98,8 +101,8 @@ def _tidy(path: Path, data: GameData, problems: Problems) -> pd.DataFrame:
         {name: parse_column(cells, name, parse, True, problems) for name, parse in parsers.items()}
     )
     for name in _IDS:
-        if column := cells.columns.get(name):
-            table[name] = np.array(list(map(plain_text, column.texts)), object)[column.codes]
+        if name in cells.columns:
+            table[name] = cells.plain_texts(name)
     table["place"] = list(map(cells.place, range(len(table))))
     absent = {name: 0.0 for name in _ZERO_IF_ABSENT if name not in table}
     return table.assign(**absent, study=table.get("study", "all"))
@@ -121,16 +124,14 @@ def _in_sequences(table: pd.DataFrame) -> pd.DataFrame:
         my_previous=sequences["decision"].shift(),
         other_previous=sequences["other_decision"].shift(),
     )
+    has_gap = table["period"] != sequences.cumcount() + 1
+    are_chances = table["error"].between(0, 1) & table["delta"].between(0, 1)
     faults = {
         "a structure, study, game or player is blank": (table[list(_IDS)] == "").any(axis=1),
-        "this player's periods in this game do not run 1, 2, 3 without gaps or repeats": table[
-            "period"
-        ]
-        != sequences.cumcount() + 1,
+        "this player's periods in this game do not run 1, 2, 3 without gaps or repeats": has_gap,
         "the decision is blank": table["decision"] < 0,
         "other_decision is blank in the period before": table["other_previous"] < 0,
-        "error and delta must be from 0 to 1": ~table["error"].between(0, 1)
-        | ~table["delta"].between(0, 1),
+        "error and delta must be from 0 to 1": ~are_chances,
         "infin, contin and risk must be 0 or 1": ~table[list(SWITCHES)].isin([0, 1]).all(axis=1),
         "a Prisoner's Dilemma needs t >= r > p >= s": ~table.eval("t >= r > p >= s"),
     }

@@ -7,8 +7,8 @@ import pandas as pd
 from scipy import special
 
 from choicefit.arrays import Floats
-from choicefit.kinds.cooperation.decisions import with_indices
-from choicefit.kinds.cooperation.schema import DESIGN, PAYOFFS, CooperationStudy
+from choicefit.kinds.cooperation.decisions import with_indices, with_lowest_payoff_zero
+from choicefit.kinds.cooperation.schema import DESIGN, CooperationStudy
 from choicefit.kinds.cooperation.simulate import series
 
 _PREFIX = {"structure": "", "study": "new_lab_"}
@@ -24,7 +24,7 @@ def new_games_table(
     if not study.new_games:
         return pd.DataFrame()
     games = with_indices(pd.DataFrame(map(dict, study.new_games)).set_index("name").astype(float))
-    games[list(PAYOFFS)] = games[list(PAYOFFS)].sub(games["s"], axis=0)
+    games = with_lowest_payoff_zero(games)
     predicted = series(study.models[0], by_part, games, study.simulation, study.seed)
     index = pd.MultiIndex.from_product(
         [games.index, range(1, predicted.shape[1] + 1)], names=["game", "period"]

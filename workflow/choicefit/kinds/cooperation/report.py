@@ -7,14 +7,13 @@ import pandas as pd
 from choicefit.jobs.analysis import AnalysisPlan
 from choicefit.kinds.cooperation import figures
 from choicefit.kinds.cooperation.schema import CooperationStudy, GameModel
-from choicefit.report.credits import WBIC_REFERENCE, software
+from choicefit.report.credits import in_full, software
 from choicefit.report.document import Block, Chart, Report, Table
 from choicefit.report.grid import Grid, grid
 from choicefit.report.style import pages
 from choicefit.results import Results
 from choicefit.words import counted, listed
 
-_PAPER = "Nay JJ, Vorobeychik Y (2016). Predicting human cooperation. PLOS ONE 11(5), e0155656."
 _PAPERS_DATA = "30d120c026f859341ce07d5982e92961ea82e9dfbe5e2034af8977dfa27b0785"
 _PUBLISHED_P = {
     **{("static", "series"): "0.485", ("static", "average"): "0.279"},
@@ -43,7 +42,7 @@ def cooperation_report(plan: AnalysisPlan[CooperationStudy], results: Results) -
         "Methods": [
             _methods(study, results),
             software(plan.versions, study.seed),
-            [_PAPER, WBIC_REFERENCE],
+            in_full("Nay & Vorobeychik 2016", "Watanabe 2013"),
         ],
     }
     return Report(
@@ -75,10 +74,8 @@ def _verdict(table: pd.DataFrame, unseen: str) -> str:
 
 
 def _answer(results: Results) -> Iterator[Block]:
-    scores, by_study = (
-        results["held_out_scores"],
-        results.rows("held_out_variants", left_out="study", feedback="actions"),
-    )
+    scores = results["held_out_scores"]
+    by_study = results.rows("held_out_variants", left_out="study", feedback="actions")
     verdicts = [_verdict(scores, "game structure")]
     if len(by_study):
         verdicts.append(_verdict(by_study, "study"))

@@ -116,11 +116,9 @@ def choice_maps(pairs: pd.DataFrame, maps: pd.DataFrame, board: np.ndarray) -> F
         yticks=[],
     )
     for at, participant in enumerate(pairs["participant"]):
-        own, top, left = (
-            by_id.get_group(participant),
-            at // across * step_down + 2,
-            at % across * step_across,
-        )
+        own = by_id.get_group(participant)
+        top = at // across * step_down + 2
+        left = at % across * step_across
         means = np.array(
             [*("" if math.isnan(mean) else f"{mean:.3g}" for mean in own["mean_reward"]), ""],
             object,

@@ -10,12 +10,13 @@ from choicefit.arrays import Mask
 from choicefit.errors import DataError
 from choicefit.kinds.social.schema import SocialStudy
 from choicefit.limits import MAX_PAIRS
-from choicefit.reading.cells import Cells, read_cells
-from choicefit.reading.groups import by_id, condition_names
+from choicefit.reading.cells import Cells
+from choicefit.reading.groups import condition_names
 from choicefit.reading.problems import Problems, quoted
+from choicefit.reading.reader import read_cells
 from choicefit.reading.sources import trial_files
 from choicefit.reading.values import CellError, parse_column, parse_values
-from choicefit.study.labels import BLANKS, label_key, plain_text
+from choicefit.study.labels import BLANKS, label_key, naturally_sorted
 from choicefit.study.trial_files import Data
 from choicefit.words import listed
 
@@ -40,7 +41,7 @@ def read_pairs(study: SocialStudy) -> Pairs:
             raise DataError(f"{cells.files[0]}: there are no trials.")
     is_alone = _is_alone(own, study.watching.phases, problems)
     participants = _trials(own, study.data, study, problems, is_alone).assign(
-        pair=_texts(own, "pair"), alone=is_alone
+        pair=own.plain_texts("pair"), alone=is_alone
     )
     demonstrators = _trials(shown, study.demonstrators, study, problems, True)
     participants["condition"] = "all"
@@ -61,11 +62,11 @@ def read_pairs(study: SocialStudy) -> Pairs:
     )
     _note(_numbering_faults(demonstrators), demonstrators, shown, problems)
     problems.raise_if_any()
-    tables = (
+    participants, demonstrators = (
         each.astype({"trial": int, "choice": int}).reset_index(drop=True)
         for each in (participants, demonstrators)
     )
-    return Pairs(next(tables), next(tables), own.files + shown.files, list(own.excluded))
+    return Pairs(participants, demonstrators, own.files + shown.files, list(own.excluded))
 
 
 def _is_alone(cells: Cells, phases: tuple[str, str], problems: Problems) -> Mask:
@@ -81,32 +82,30 @@ def _is_alone(cells: Cells, phases: tuple[str, str], problems: Problems) -> Mask
     return np.asarray(parse_column(cells, "phase", parse, True, problems) == 1)
 
 
-def _texts(cells: Cells, name: str) -> pd.Series:
-    column = cells.columns[name]
-    return pd.Series(list(map(plain_text, column.texts)))[column.codes].reset_index(drop=True)
-
-
 def _trials(
     cells: Cells, data: Data, study: SocialStudy, problems: Problems, is_own: Mask | bool
 ) -> pd.DataFrame:
     values = parse_values(cells, data, study.task, problems, is_own)
     columns = {"trial": values.trial, "choice": values.choice, "forced": values.forced}
     reward = np.where(values.choice > 0, values.reward, np.nan)
-    return pd.DataFrame({"participant": _texts(cells, "participant"), **columns, "reward": reward})
+    return pd.DataFrame(
+        {"participant": cells.plain_texts("participant"), **columns, "reward": reward}
+    )
 
 
 def _in_order(table: pd.DataFrame) -> pd.DataFrame:
-    place = {who: at for at, who in enumerate(by_id(dict.fromkeys(table["participant"])))}
+    place = {
+        who: at for at, who in enumerate(naturally_sorted(dict.fromkeys(table["participant"])))
+    }
     return table.iloc[np.lexsort((table["trial"], table["participant"].map(place)))]
 
 
 def _numbering_faults(table: pd.DataFrame) -> dict[str, pd.Series]:
+    is_unnamed = ~(table["trial"] >= 1) | (table["participant"] == "")
+    is_repeat = table.duplicated(["participant", "trial"])
     return {
-        "needs an id, and trial numbers that count from 1": ~(table["trial"] >= 1)
-        | (table["participant"] == ""),
-        "repeats a trial. Number the trials through the whole experiment": table.duplicated(
-            ["participant", "trial"]
-        ),
+        "needs an id, and trial numbers that count from 1": is_unnamed,
+        "repeats a trial. Number the trials through the whole experiment": is_repeat,
     }
 
 
@@ -116,30 +115,22 @@ def _pair_faults(
     people, timing = table.groupby("participant"), study.watching
     ids = list(demonstrators["participant"].unique())
     last_shown = table["pair"].map(demonstrators.groupby("participant")["trial"].max())
+    blanks = [name for name in set(table["condition"]) if label_key(name) in BLANKS]
+    alone, trial, earliest = table["alone"], table["trial"], timing.earliest_switch
+    stops = last_shown < timing.lead + earliest - 1
+    outlasts = people["alone"].transform("any") & ~alone & (trial + timing.lead > last_shown)
+    is_early = alone & (trial < earliest)
+    skips = alone & (people["alone"].shift(fill_value=True) == 0) & (people["trial"].diff() > 1)
     return {
-        "has a blank condition": table["condition"].isin(
-            [name for name in set(table["condition"]) if label_key(name) in BLANKS]
-        ),
+        "has a blank condition": table["condition"].isin(blanks),
         "is in two conditions": table["condition"] != people["condition"].transform("first"),
         "is in two pairs": table["pair"] != people["pair"].transform("first"),
         f"has no demonstrator: pair must be one of {listed(ids, 3)}": last_shown.isna(),
-        "has a demonstrator who stops before the first chance. Check watching.lead": last_shown
-        < timing.lead + timing.earliest_switch - 1,
-        "watches after the demonstrator's last trial. Check watching.lead": people[
-            "alone"
-        ].transform("any")
-        & ~table["alone"]
-        & (table["trial"] + timing.lead > last_shown),
-        "watches after the switch to playing alone": people["alone"].cummax() & ~table["alone"],
-        f"plays alone before trial {timing.earliest_switch}. Check watching.earliest_switch": table[
-            "alone"
-        ]
-        & (table["trial"] < timing.earliest_switch),
-        "lacks the rows between watching and playing alone, so the switch cannot be dated": table[
-            "alone"
-        ]
-        & (people["alone"].shift(fill_value=True) == 0)
-        & (people["trial"].diff() > 1),
+        "has a demonstrator who stops before the first chance. Check watching.lead": stops,
+        "watches after the demonstrator's last trial. Check watching.lead": outlasts,
+        "watches after the switch to playing alone": people["alone"].cummax() & ~alone,
+        f"plays alone before trial {earliest}. Check watching.earliest_switch": is_early,
+        "lacks the rows between watching and playing alone, so the switch cannot be dated": skips,
     }
 
 

@@ -8,7 +8,7 @@ from choicefit.jobs.analysis import AnalysisPlan
 from choicefit.kinds.social import figures
 from choicefit.kinds.social.schema import SocialStudy
 from choicefit.kinds.social.tables import BENCHMARKS, by_condition
-from choicefit.report.credits import PAPER_REFERENCE, software
+from choicefit.report.credits import in_full, software
 from choicefit.report.document import Block, Chart, Report, Table
 from choicefit.report.grid import grid
 from choicefit.report.style import pages
@@ -26,7 +26,11 @@ def social_report(plan: AnalysisPlan[SocialStudy], results: Results) -> Report:
         "Exploration": list(_exploration(results)),
         "Learning curves": list(_curves(study, results)),
         "Choice maps": list(_maps(study, results)),
-        "Methods": [_methods(study), software(plan.versions, study.seed), [PAPER_REFERENCE]],
+        "Methods": [
+            _methods(study),
+            software(plan.versions, study.seed),
+            in_full("Suganuma et al. 2025"),
+        ],
     }
     return Report(study.name, study.is_simulated, sections)
 

@@ -9,7 +9,7 @@ from scipy import stats
 from choicefit.comparison.two_samples import holm
 from choicefit.kinds.social.measures import Pair
 from choicefit.kinds.social.schema import SocialStudy
-from choicefit.reading.groups import by_id
+from choicefit.study.labels import in_order_of_conditions
 
 BENCHMARKS = {"own": "own experience", "combined": "own experience and the demonstrator's best"}
 
@@ -50,7 +50,8 @@ def social_tables(
 
 
 def by_condition(pairs: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    return by_id({str(name): own for name, own in pairs.groupby("condition")})
+    groups = {str(name): own for name, own in pairs.groupby("condition")}
+    return {name: groups[name] for name in in_order_of_conditions(groups)}
 
 
 def independence_table(pairs: pd.DataFrame) -> pd.DataFrame:

@@ -25,8 +25,9 @@ def fit_tempered(work: Work, items: list[tuple[str, str]]) -> None:
 
 def fit_pooled(work: Work, items: list[tuple[str]]) -> None:
     fitter = Fitter(work, (inputs := Inputs(work)).plan)
+    everyone = inputs.everyone()
     for (model,) in _counted(work, items):
-        fitter.pool(inputs.plan.pool(model), inputs.everyone(), model)
+        fitter.pool(inputs.plan.pool(model), everyone, model)
 
 
 def fit_posterior(work: Work, items: list[tuple[str]]) -> None:
@@ -44,8 +45,9 @@ def fit_sensitivity(work: Work, items: list[tuple[str, str, str]]) -> None:
 
 def fit_pooled_sensitivity(work: Work, items: list[tuple[str, str]]) -> None:
     plans = (inputs := Inputs(work)).plan.by_scaled_priors
+    everyone = inputs.everyone()
     for model, priors in _counted(work, items):
-        Fitter(work, plans[priors]).pool(plans[priors].pool(model), inputs.everyone(), model)
+        Fitter(work, plans[priors]).pool(plans[priors].pool(model), everyone, model)
 
 
 def fit_recovery(work: Work, items: list[tuple[str, int]]) -> None:

@@ -3,29 +3,24 @@
 import pandas as pd
 
 from choicefit.comparison.fits import fits_table
-from choicefit.files import write_whole
 from choicefit.fitting.records import TemperedFit
 from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
-from choicefit.kinds.bandit.jobs.kept_draws import save_draws_table
 from choicefit.kinds.bandit.jobs.stored import pooled_fits, save_tables, stored_fits
 from choicefit.kinds.bandit.plan import Plan
-from choicefit.kinds.bandit.report import findings
-from choicefit.kinds.bandit.report.summary import summary
 from choicefit.kinds.bandit.tables import conditions
 from choicefit.kinds.bandit.tables.comparison import Comparison, compare
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.kinds.bandit.tables.pooled import PooledTables
 from choicefit.kinds.bandit.tables.sensitivity import sensitivity_table
-from choicefit.results import Results
 from choicefit.tables import write_table
 
 
 def compare_models(work: Work) -> None:
-    _save_comparison(Inputs(work), has_chains=True)
+    save_comparison(Inputs(work), has_chains=True)
 
 
-def _save_comparison(inputs: Inputs, has_chains: bool) -> None:
+def save_comparison(inputs: Inputs, has_chains: bool) -> None:
     plan = inputs.plan
     comparison, tables = _compared(plan, has_chains)
     if identities := plan.identities:
@@ -52,25 +47,6 @@ def _save_comparison(inputs: Inputs, has_chains: bool) -> None:
             del tables[name]
     save_tables(inputs, tables)
     inputs.name_winner(comparison.winner)
-
-
-def take_first_look(work: Work) -> None:
-    """All that follows the fits under the target pooled. Figures would double its time."""
-    inputs = Inputs(work)
-    _save_comparison(inputs, has_chains=False)
-    if inputs.plan.study.fitting.keep_draws:
-        save_draws_table(inputs, {})
-    results = with_every_caveat(work)
-    write_whole(work.summary, summary(inputs.plan.study, results).encode())
-    if (results["pooled_scores"]["status"] == "failed").all():
-        write_whole(work.failure, b"every pooled fit failed. pooled_group.csv says why.")
-
-
-def with_every_caveat(work: Work) -> Results:
-    """Once all the other tables are written."""
-    caveats = findings.doubts(Results(work.results))
-    write_table(work.results / "caveats.csv", pd.DataFrame({"caveat": caveats}, dtype="str"))
-    return Results(work.results)
 
 
 def compare_priors(work: Work) -> None:

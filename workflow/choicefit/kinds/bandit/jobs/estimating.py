@@ -11,14 +11,14 @@ from choicefit.kinds.bandit.jobs.stored import (
     stored_fits,
 )
 from choicefit.kinds.bandit.plan import Stage
-from choicefit.kinds.bandit.simulation.trial_values import trial_values_table
 from choicefit.kinds.bandit.tables.estimates import (
     demonstrator_table,
     estimates_table,
     posterior_checks_table,
 )
-from choicefit.kinds.bandit.tables.pooled import PooledTables
+from choicefit.kinds.bandit.tables.pooled import mostly_prior
 from choicefit.kinds.bandit.tables.traces import traces_table
+from choicefit.kinds.bandit.tables.trial_values import trial_values_table
 from choicefit.results import Results
 
 
@@ -32,8 +32,8 @@ def estimate_parameters(work: Work) -> None:
         "tempered": {**tempered},
         "posterior": {**posterior},
     }
-    pooled = PooledTables.of(pooled_fits(plan, plan.models), plan.participants)
-    estimates = estimates_table(plan.models, tempered, posterior, pooled.mostly_prior)
+    uninformed = mostly_prior(pooled_fits(plan, plan.models))
+    estimates = estimates_table(plan.models, tempered, posterior, uninformed)
     playing = study.demonstrator.model or winner
     replays = (
         (who, plan.models[name], fit.map, inputs.trials(who))

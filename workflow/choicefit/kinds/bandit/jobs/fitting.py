@@ -147,7 +147,8 @@ class Fitter:
                     peaks = self.landscape(people[who], name).posterior
                 except FitError as error:
                     raise FitError(f"the search for the peaks of {who} was {error}") from None
-                likelihoods[who] = Likelihood(Density(program, people[who], model), peaks)
+                density = Density(program, people[who], model, with_prior=False)
+                likelihoods[who] = Likelihood(density, peaks)
             hierarchy = Hierarchy(model.free_parameters, pool.design)
             effort, seed = plan.study.fitting.effort, int(pool.key, 16)
             return fit_pooled(likelihoods, hierarchy, effort, seed, plan.keeps_draws(name))

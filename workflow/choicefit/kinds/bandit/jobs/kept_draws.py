@@ -9,7 +9,7 @@ from choicefit.fitting.store import STORE
 from choicefit.kinds.bandit.inputs import Inputs
 from choicefit.kinds.bandit.jobs.stored import pooled_fits, save_tables
 from choicefit.kinds.bandit.plan import Stage
-from choicefit.kinds.bandit.simulation.trial_values import rows_table
+from choicefit.kinds.bandit.tables.trial_values import rows_table
 from choicefit.tables import write_table
 
 

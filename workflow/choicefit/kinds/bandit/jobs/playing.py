@@ -19,7 +19,7 @@ from choicefit.kinds.bandit.jobs.stored import (
 )
 from choicefit.kinds.bandit.simulation import demonstrator
 from choicefit.kinds.bandit.simulation.behaviour import mean_reward
-from choicefit.kinds.bandit.simulation.design import Design
+from choicefit.kinds.bandit.simulation.design import TaskDesign
 from choicefit.kinds.bandit.simulation.predictive import predictive_tables
 from choicefit.kinds.bandit.simulation.trials_table import trials_table
 from choicefit.results import Results
@@ -29,8 +29,8 @@ _DEMONSTRATOR_TABLES = ("agents", "learning_curves", "performance", "demonstrato
 _PREDICTIVE_TABLES = ("predictive_checks", "predictive_people", "predictive_curve")
 
 
-def design_of(inputs: Inputs, who: str, in_full: bool = False) -> Design:
-    return Design.of(
+def design_of(inputs: Inputs, who: str, in_full: bool = False) -> TaskDesign:
+    return TaskDesign.of(
         who,
         inputs.trials(who),
         inputs.layout,

@@ -16,7 +16,7 @@ from choicefit.kinds.bandit.plan import Plan, digested
 from choicefit.kinds.bandit.simulation import recovery_tables
 from choicefit.kinds.bandit.simulation.recovery import SimulatedGroup
 from choicefit.kinds.bandit.tables.estimates import estimates_table
-from choicefit.kinds.bandit.tables.pooled import PooledTables
+from choicefit.kinds.bandit.tables.pooled import PooledTables, mostly_prior
 from choicefit.pooling.design import Design
 from choicefit.tables import write_tables
 
@@ -84,14 +84,16 @@ def _recovered(
     pools = {
         name: plan.pool_of(people, Design.plain(people), name) for name in plan.recovered_models
     }
-    pooled = PooledTables.of(
-        (stored_pool(plan, pool, name) for name, pool in pools.items()), people
-    )
+    named_fits = [stored_pool(plan, pool, name) for name, pool in pools.items()]
+    pooled = PooledTables.of(named_fits, people)
     n_trials = {who: person.n_trials for who, person in people.items()}
     held_out = pooled.scores[["participant", "model", "held_out", "held_out_mcse"]]
     fits = fits_table(tempered, n_trials, plan.study.fitting).merge(held_out, "left")
     estimates = estimates_table(
-        plan.models, {pair: tempered[pair] for pair in posterior}, posterior, pooled.mostly_prior
+        plan.models,
+        {pair: tempered[pair] for pair in posterior},
+        posterior,
+        mostly_prior(named_fits),
     )
     medians = pooled.people.set_index(["participant", "model", "parameter"])["median"]
     true = [truth[name] for truth, _ in group.people.values() for name in group.model.free]

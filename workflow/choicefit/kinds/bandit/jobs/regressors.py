@@ -12,9 +12,8 @@ from choicefit.jobs.work import Work
 from choicefit.kinds.bandit.inputs import Inputs
 from choicefit.kinds.bandit.jobs.stored import pooled_fits, stored_fits, trusted_pooled_people
 from choicefit.kinds.bandit.plan import Plan
-from choicefit.kinds.bandit.simulation.trial_values import trial_values_table
-from choicefit.kinds.bandit.study.schema import Events
 from choicefit.kinds.bandit.tables.conditions import with_conditions
+from choicefit.kinds.bandit.tables.trial_values import trial_values_table
 from choicefit.kinds.bandit.trials.scans import times_and_runs
 from choicefit.results import Results
 from choicefit.tables import as_inert, write_table
@@ -27,29 +26,33 @@ def write_regressors(work: Work) -> None:
     own = pd.read_parquet(work.input("own_columns.parquet"))
     own = own.loc[own.index.repeat(plan.stages)].reset_index(drop=True)
     folders = _labels(list(plan.models))
+    scans = times_and_runs(own, keys.events) if keys.events else None
     for name in dict.fromkeys(keys.models or filter(None, [Results(work.results).winner])):
         for at in dict.fromkeys(keys.at):
-            replays = (
-                (who, plan.models[name], values, inputs.trials(who))
-                for who, values in _estimates(plan, name, at).items()
-            )
-            table = with_conditions(
-                trial_values_table(inputs.layout, replays, plan.study.task.arms), plan.identities
-            )
-            beside = own.rename(columns={each: f"input_{each}" for each in (*table, "model", "at")})
-            parts.append(
-                pd.concat(
-                    [pd.DataFrame({"model": name, "at": at}, table.index), table, beside], axis=1
-                )
-            )
-            for path, events in (
-                _events(table, own, keys.events, plan.study.name) if keys.events else ()
-            ):
-                text = as_inert(events).to_csv(
-                    sep="\t", index=False, na_rep="n/a", float_format="%.10g"
-                )
-                write_whole(work.results / "events" / f"{folders[name]}_{at}" / path, text.encode())
+            table = _values_at(inputs, name, at)
+            labels = pd.DataFrame({"model": name, "at": at}, table.index)
+            beside = own.rename(columns={each: f"input_{each}" for each in (*table, *labels)})
+            parts.append(pd.concat([labels, table, beside], axis=1))
+            if scans is not None:
+                folder = work.results / "events" / f"{folders[name]}_{at}"
+                _write_events(folder, _events(table, own, scans, plan.study.name))
     write_table(work.results / "regressors.csv", pd.concat(parts) if parts else pd.DataFrame())
+
+
+def _values_at(inputs: Inputs, model: str, at: str) -> pd.DataFrame:
+    plan = inputs.plan
+    replays = (
+        (who, plan.models[model], values, inputs.trials(who))
+        for who, values in _estimates(plan, model, at).items()
+    )
+    table = trial_values_table(inputs.layout, replays, plan.study.task.arms)
+    return with_conditions(table, plan.identities)
+
+
+def _write_events(folder: Path, files: Iterator[tuple[Path, pd.DataFrame]]) -> None:
+    for path, events in files:
+        text = as_inert(events).to_csv(sep="\t", index=False, na_rep="n/a", float_format="%.10g")
+        write_whole(folder / path, text.encode())
 
 
 def _estimates(plan: Plan, model: str, at: str) -> Mapping[str, Mapping[str, float]]:
@@ -64,10 +67,9 @@ def _estimates(plan: Plan, model: str, at: str) -> Mapping[str, Mapping[str, flo
 
 
 def _events(
-    table: pd.DataFrame, own: pd.DataFrame, keys: Events, study: str
+    table: pd.DataFrame, own: pd.DataFrame, scans: pd.DataFrame, study: str
 ) -> Iterator[tuple[Path, pd.DataFrame]]:
     """BIDS puts the onset and the duration first, and the rows in the order of their onsets."""
-    scans = times_and_runs(own, keys)
     times = scans[["onset", "duration"]]
     events = pd.concat([times, table, own.drop(columns=[*times, *table], errors="ignore")], axis=1)
     entities = pd.DataFrame(
@@ -78,7 +80,7 @@ def _events(
             _labels(table["condition"].dropna().unique().tolist())
         )
     entities["task"] = _labels([study])[study]
-    if keys.run:
+    if "run" in scans:
         entities["run"] = scans["run"]
     is_known = times["onset"].notna() & (table["participant"] != "")
     for labels, rows in entities[is_known].groupby(list(entities)):

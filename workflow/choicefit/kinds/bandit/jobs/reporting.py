@@ -2,7 +2,7 @@
 
 from choicefit.files import write_whole
 from choicefit.jobs.work import Work
-from choicefit.kinds.bandit.jobs.comparing import with_every_caveat
+from choicefit.kinds.bandit.jobs.summarising import with_every_caveat
 from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.report.sections import bandit_report
 from choicefit.kinds.bandit.report.summary import summary

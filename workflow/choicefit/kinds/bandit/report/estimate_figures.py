@@ -1,7 +1,6 @@
 """Figures of people's parameters, and of the group's."""
 
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -27,9 +26,10 @@ def estimates(results: Results, name: str, model: SubModel) -> Figure:
     for axes, (parameter, prior) in zip(all_axes, model.priors.items(), strict=True):
         medians = shown(prior, table["median"][table["parameter"] == parameter].dropna())
         curves = {"prior": shown(prior, quantiles(prior, _LEVELS))}
-        for label, typical, sd in _groups(results, name, parameter):
+        if group := _typical_and_sd(results, name, parameter):
+            typical, sd = group
             u = unbounded(prior, np.array(typical)) + sd * special.ndtri(_LEVELS)
-            curves[label] = shown(prior, constrained(prior, u))
+            curves["group"] = shown(prior, constrained(prior, u))
         everything = np.concatenate([medians, *curves.values()])
         low, high = everything.min(), everything.max()
         if len(medians):
@@ -59,8 +59,8 @@ def shrinkage(results: Results, name: str, model: SubModel) -> Figure:
     for axes, (parameter, prior) in zip(all_axes, model.priors.items(), strict=True):
         values = shown(prior, both[both.index.get_level_values("parameter") == parameter])
         axes.plot(*values.T, ".", color=BLUE, alpha=0.6, markersize=4)
-        for _, typical, _ in _groups(results, name, parameter):
-            axes.axhline(shown(prior, typical), color=ORANGE, linewidth=0.8)
+        if group := _typical_and_sd(results, name, parameter):
+            axes.axhline(shown(prior, group[0]), color=ORANGE, linewidth=0.8)
         if len(values):
             ends = [values.min(), values.max()]
             axes.plot(ends, ends, color=GREY, linewidth=0.7)
@@ -71,11 +71,10 @@ def shrinkage(results: Results, name: str, model: SubModel) -> Figure:
     return figure
 
 
-def _groups(results: Results, model: str, parameter: str) -> Iterator[tuple[str, float, float]]:
-    """Each one's label, typical value and sd."""
+def _typical_and_sd(results: Results, model: str, parameter: str) -> tuple[float, float] | None:
     rows = results.rows("pooled_group", model=model, parameter=parameter).set_index("term")
-    if pd.notna(typical := rows["median"].get("typical")):
-        yield "group", typical, rows["median"]["sd"]
+    typical = rows["median"].get("typical")
+    return (typical, rows["median"]["sd"]) if pd.notna(typical) else None
 
 
 def parameter_panels(model: SubModel) -> tuple[Figure, list[Any]]:

@@ -155,10 +155,8 @@ def _mispredicted(results: Results) -> list[str]:
             )
     if results.has("predictive_pictures"):
         for title, cells in results["predictive_pictures"].groupby("picture", sort=False):
-            gaps, size = (
-                (cells["observed"] - cells["predicted"]).abs(),
-                cells["observed"].abs().max(),
-            )
+            gaps = (cells["observed"] - cells["predicted"]).abs()
+            size = cells["observed"].abs().max()
             if (cells["outside"] & (gaps > _LARGE_SHARE * size)).mean() > _LARGE_SHARE:
                 missed.append(f'the picture "{title}", by up to {gaps.max():.2g}')
     return missed

@@ -31,11 +31,9 @@ def differences(results: Results) -> Figure:
     figure, (axes,) = panels(1, height=1.1 + 0.3 * len(table))
     reach = special.stdtrit(max(table["n_participants"].iloc[0] - 1, 1), 0.975)
     for at, key in enumerate(favourites(table)):
-        gap, place, name = (
-            f"delta_{key}",
-            np.arange(len(table)) + 0.25 * (at - 1),
-            CRITERIA[key].name,
-        )
+        gap = f"delta_{key}"
+        place = np.arange(len(table)) + 0.25 * (at - 1)
+        name = CRITERIA[key].name
         style = {"fmt": MARKERS[at], "color": COLOURS[at], "markersize": 4, "label": f"by {name}"}
         axes.errorbar(table[gap], place, xerr=reach * table[f"{gap}_se"].fillna(0), **style)
     axes.axvline(0, color="black", linewidth=0.6)

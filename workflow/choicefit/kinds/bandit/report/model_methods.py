@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from choicefit.kinds.bandit.plan import Plan
+from choicefit.kinds.bandit.study.learner import DELTA_RULE
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.report.document import Block, Lines, Table
 from choicefit.words import counted, listed
@@ -16,7 +17,7 @@ _CHOICE_RULE = {
 
 
 def model_methods(plan: Plan) -> Iterator[Block]:
-    yield _task(plan)
+    yield " ".join(_task(plan))
     by_learner: dict[str, dict[str, SubModel]] = {}
     for name, model in plan.models.items():
         by_learner.setdefault(model.learner_name, {})[name] = model
@@ -33,34 +34,42 @@ def model_methods(plan: Plan) -> Iterator[Block]:
         yield f"Model {'; '.join(frees)}."
 
 
-def _task(plan: Plan) -> str:
+def _task(plan: Plan) -> Iterator[str]:
     task, data, counts = plan.study.task, plan.study.data, plan.trial_counts
     cues = plan.labels.get("cue", [])
-    facts = {
+    yield (
         f"We fitted {counted(len(plan.models), 'model')} of a task with {len(task.arms):,} arms "
-        f"({task.arms_in_brief}, in that order).": True,
-        "Below, a is the chosen arm, r its reward, and U(k) the utility of arm k.": True,
-        f"Rewards were divided by {task.reward_unit:g} throughout.": task.reward_unit != 1,
-        f"Each trial had a first choice, which led to one of the states {', '.join(cues[1:])}, and "
-        "then a second choice, which was rewarded. Both were scored.": plan.stages == 2,
-        f"Each trial had one of {counted(len(cues), 'cue')}, and each cue had its own values, "
-        "counts and trial numbers.": cues and plan.stages == 1,
-        "Only some arms were on offer on a trial.": data and data.columns.offered,
-        "Learning started afresh in each block.": task.reset_between_blocks,
-        "Learning carried on across blocks.": task.reset_between_blocks is False,
-        f"We skipped {counted(counts.get('missed', 0), 'trial')} with a missed choice, as if "
-        "they had not happened.": counts.get("missed"),
-        f"We did not score {counted(counts.get('forced', 0), 'forced choice')}, but they were "
-        "learnt from.": counts.get("forced"),
-        "Choices without feedback were scored, and nothing was learnt from them.": counts.get(
-            "no feedback"
-        ),
-        f"The offset of an arm's count was {task.count_offset:g}.": any(
-            model.learner_name == "delta_rule" and model.settings["tau"] != 0
-            for model in plan.models.values()
-        ),
-    }
-    return " ".join(sentence for sentence, applies in facts.items() if applies)
+        f"({task.arms_in_brief}, in that order)."
+    )
+    yield "Below, a is the chosen arm, r its reward, and U(k) the utility of arm k."
+    if task.reward_unit != 1:
+        yield f"Rewards were divided by {task.reward_unit:g} throughout."
+    if plan.stages == 2:
+        yield (
+            f"Each trial had a first choice, which led to one of the states {', '.join(cues[1:])}, "
+            "and then a second choice, which was rewarded. Both were scored."
+        )
+    elif cues:
+        yield (
+            f"Each trial had one of {counted(len(cues), 'cue')}, and each cue had its own values, "
+            "counts and trial numbers."
+        )
+    if data and data.columns.offered:
+        yield "Only some arms were on offer on a trial."
+    if task.reset_between_blocks:
+        yield "Learning started afresh in each block."
+    elif task.reset_between_blocks is False:
+        yield "Learning carried on across blocks."
+    if missed := counts.get("missed"):
+        trials = counted(missed, "trial")
+        yield f"We skipped {trials} with a missed choice, as if they had not happened."
+    if forced := counts.get("forced"):
+        yield f"We did not score {counted(forced, 'forced choice')}, but they were learnt from."
+    if counts.get("no feedback"):
+        yield "Choices without feedback were scored, and nothing was learnt from them."
+    by_delta_rule = [each for each in plan.models.values() if each.learner_name == DELTA_RULE]
+    if any(model.settings["tau"] != 0 for model in by_delta_rule):
+        yield f"The offset of an arm's count was {task.count_offset:g}."
 
 
 def _parameters(plan: Plan, models: Mapping[str, SubModel]) -> Table:

@@ -14,6 +14,11 @@ from choicefit.report.text import aligned, bullets, page, title
 from choicefit.study.labels import label_key
 from choicefit.words import counted, listed
 
+_POOLED_WITH: dict[BatchKind, BatchKind] = {
+    "recovery": "pooled_recovery",
+    "sensitivity": "pooled_sensitivity",
+}
+
 
 def overview(workload: Workload, cores: int) -> str:
     plan = workload.plan
@@ -46,7 +51,8 @@ def _facts(workload: Workload) -> list[str]:
     everyone = list(dataset.participants.values())
     scored = [trials.n_scored for trials in everyone]
     rewards = np.concatenate([trials.reward for trials in everyone])
-    low, high = np.nanmin(rewards), np.nanmax(rewards)
+    paid = rewards[everyone[0].stages - 1 :: everyone[0].stages]  # a first choice pays nothing
+    low, high = np.nanmin(paid), np.nanmax(paid)
     chosen = np.unique(np.concatenate([trials.choice for trials in everyone]))
     blocks = sum(int((trials.step == 1).sum()) for trials in everyone)
     ids = list({workload.plan.id_of(who): None for who in dataset.participants})
@@ -147,10 +153,10 @@ def _time(workload: Workload, cores: int) -> str:
 
 
 def time_for(kind: BatchKind, workload: Workload, cores: int) -> str:
-    pooled = {"recovery": workload.pooled_recovery, "sensitivity": workload.pooled_sensitivity}.get(
-        kind, {}
-    )
-    length = _roughly(sum([*workload.seconds(kind).values(), *pooled.values()]), cores)
+    seconds = sum(workload.seconds(kind).values())
+    if kind in _POOLED_WITH:
+        seconds += sum(workload.seconds(_POOLED_WITH[kind]).values())
+    length = _roughly(seconds, cores)
     return (
         f"The target {kind} makes {workload.fit_count(kind):,} fits: {length}, if none is stored."
     )

@@ -10,7 +10,7 @@ from scipy import special
 
 from choicefit.comparison.two_samples import Difference
 from choicefit.kinds.bandit.simulation import behaviour
-from choicefit.kinds.bandit.simulation.design import Design, Played
+from choicefit.kinds.bandit.simulation.design import Played, TaskDesign
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel, parameter_of
 
@@ -44,7 +44,7 @@ def play_agents(
     model: SubModel,
     values: Mapping[str, float],
     people: list[list[str]],
-    design_of: Callable[[str], Design],
+    design_of: Callable[[str], TaskDesign],
 ) -> Iterator[tuple[str, list[str], Played]]:
     """Each design's key, its agents and their play. An agent plays all of one person's keys."""
     count, done = study.demonstrator.agents, 0

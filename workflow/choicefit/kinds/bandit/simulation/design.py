@@ -23,7 +23,7 @@ from choicefit.kinds.bandit.trials.world import World
 class Played:
     """Arrays are by individual and step. Rewards and outcomes are in the data's own units."""
 
-    design: "Design"
+    design: "TaskDesign"
     choice: Ints
     reward: Floats
     columns: dict[str, Floats] = field(default_factory=dict)
@@ -63,7 +63,7 @@ class Played:
 
 
 @dataclass(frozen=True)
-class Design:
+class TaskDesign:
     task: Task
     trials: Trials
     """In the true order of play."""

@@ -10,7 +10,7 @@ import pandas as pd
 from choicefit.errors import StudyError
 from choicefit.files import digest
 from choicefit.kinds.bandit.learner_checks import check_learner
-from choicefit.kinds.bandit.simulation.design import Design
+from choicefit.kinds.bandit.simulation.design import TaskDesign
 from choicefit.kinds.bandit.simulation.trials_table import SECOND, trials_table
 from choicefit.kinds.bandit.study.checked import checked_study
 from choicefit.kinds.bandit.study.schema import StudyFile
@@ -86,15 +86,17 @@ def simulated_people(
     assert dataset.world, "callers check for one"
     keys_of, layout, parts = defaultdict(list), dataset.layout, []
     for key in dataset.participants:
-        keys_of[dataset.identities.get(key, (key, ""))[0]].append(key)
+        keys_of[dataset.identity(key)[0]].append(key)
     ids = [f"simulated{at + 1:0{len(str(len(people)))}}" for at in range(len(people))]
     blocks = layout.blocks.tolist() if study.data or study.task.blocks > 1 else []
     for at, keys in enumerate(list(keys_of.values())[: len(people)]):
         share = slice(at, None, len(keys_of))
         for visit, key in enumerate(keys):
-            design = Design.of(key, dataset.participants[key], layout, dataset.world, study.task)
+            design = TaskDesign.of(
+                key, dataset.participants[key], layout, dataset.world, study.task
+            )
             played = design.played_by(model, people[share], ["people", study.seed, at, visit])
-            condition = dataset.identities.get(key, (key, ""))[1]
+            condition = dataset.identity(key)[1]
             parts.append(trials_table(ids[share], played, blocks, dataset.labels, condition))
     table = pd.concat(parts).sort_values("participant", kind="stable", ignore_index=True)
     return table if table["forced"].any() else table.drop(columns="forced")

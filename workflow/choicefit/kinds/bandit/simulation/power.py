@@ -10,7 +10,7 @@ from scipy import stats
 from choicefit.arrays import Floats
 from choicefit.files import digest
 from choicefit.fitting.scale import constrained, unbounded, unbounded_quantiles
-from choicefit.kinds.bandit.simulation import design as task
+from choicefit.kinds.bandit.simulation.design import TaskDesign
 from choicefit.kinds.bandit.study.simulating import Power
 from choicefit.kinds.bandit.study.submodel import SubModel, parameter_of
 from choicefit.kinds.bandit.trials.trials import Trials
@@ -44,7 +44,7 @@ class Population:
         return cls(model, power, *np.transpose(rows))
 
     def study(
-        self, size: int, seed: object, tasks: Sequence[str], task_of: Callable[[str], task.Design]
+        self, size: int, seed: object, tasks: Sequence[str], task_of: Callable[[str], TaskDesign]
     ) -> tuple[Design, dict[str, Trials]]:
         """The real people's tasks are dealt out in turn."""
         rng = np.random.default_rng(int(digest(seed), 16))

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
+from choicefit.fitting.records import FEW_DRAWS
 from choicefit.kinds.bandit.simulation import behaviour
-from choicefit.kinds.bandit.simulation.design import Design
+from choicefit.kinds.bandit.simulation.design import TaskDesign
 from choicefit.kinds.bandit.simulation.pictures import grouped_means
 from choicefit.kinds.bandit.study.simulating import Picture
 from choicefit.kinds.bandit.study.submodel import SubModel
 
-_REPLICATES = 100
 _ENDS = [0.025, 0.975]
 _COLUMNS = ["observed", "predicted", "lower", "upper"]
 
 
 def predictive_tables(
     model: SubModel,
-    people: Iterable[tuple[str, Design, Mapping[str, list[float]]]],
+    people: Iterable[tuple[str, TaskDesign, Mapping[str, list[float]]]],
     seed: int,
     pictures: Mapping[str, Picture],
     labels: Mapping[str, list[str]],
@@ -27,7 +27,7 @@ def predictive_tables(
     by_person, measures, curves = {}, _GroupMeans(), _GroupMeans()
     grouped = {title: _GroupMeans() for title in pictures}
     for who, design, draws in people:
-        agents = [{name: each[i] for name, each in draws.items()} for i in range(_REPLICATES)]
+        agents = [{name: each[i] for name, each in draws.items()} for i in range(FEW_DRAWS)]
         both = design.as_played, design.played_by(model, agents, ["predictive", seed, who])
         high_above = behaviour.mean_reward(both[0])
         observed, predicted = (behaviour.measures(each, high_above) for each in both)

@@ -9,7 +9,7 @@ import numpy as np
 from choicefit.files import digest
 from choicefit.fitting.density import model_data
 from choicefit.fitting.scale import quantiles
-from choicefit.kinds.bandit.simulation.design import Design
+from choicefit.kinds.bandit.simulation.design import TaskDesign
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.trials import Trials
 
@@ -21,7 +21,7 @@ class SimulatedGroup:
     model: SubModel
     sources: Mapping[str, Mapping[str, float] | None]
     """Real people, each with their estimates, or with None to draw from the priors."""
-    design_of: Callable[[str], Design]
+    design_of: Callable[[str], TaskDesign]
     seed: int
     size: int
 
@@ -29,10 +29,14 @@ class SimulatedGroup:
     def people(self) -> dict[str, tuple[Mapping[str, float], Trials]]:
         return {f"simulated{number + 1}": self.person(number) for number in range(self.size)}
 
+    @cached_property
+    def _shuffled_sources(self) -> list[str]:
+        keys = list(self.sources)
+        return [keys[at] for at in np.random.default_rng(self.seed).permutation(len(keys))]
+
     def person(self, number: int) -> tuple[Mapping[str, float], Trials]:
         seed = ["recovery", self.seed, self.model.learner_name, model_data(self.model), number]
-        order = np.random.default_rng(self.seed).permutation(len(self.sources))
-        who = list(self.sources)[order[number % len(order)]]
+        who = self._shuffled_sources[number % len(self.sources)]
         truth = self.sources[who]
         if truth is None:
             truth = prior_draw(self.model, np.random.default_rng(int(digest(seed), 16)))

@@ -54,10 +54,8 @@ def _two_step(rng: np.random.Generator) -> Frames:
 def _go_no_go(rng: np.random.Generator) -> Frames:
     cues = _grid(valence=["win", "lose"], action=["go", "no-go"]).assign(cue=range(1, 5))
     keys = cues.merge(_grid(arm=[0, 1]), "cross")
-    is_right, can_win = (
-        (keys["arm"] == 1) == (keys["action"] == "go"),
-        1 * (keys["valence"] == "win"),
-    )
+    is_right = (keys["arm"] == 1) == (keys["action"] == "go")
+    can_win = 1 * (keys["valence"] == "win")
     schedule = _either(keys[["cue", "arm"]], np.where(is_right, 0.8, 0.2), can_win, can_win - 1)
     return cues.iloc[rng.permutation(240) % 4].assign(trial=range(1, 241)), schedule
 

@@ -13,12 +13,11 @@ from choicefit.errors import DataError
 from choicefit.kinds.bandit.trials.unused_columns import ID, name_key
 from choicefit.limits import MAX_ARMS
 from choicefit.reading.cells import Cells
-from choicefit.reading.groups import by_id
 from choicefit.reading.header import Wanted
 from choicefit.reading.plain_table import read_plain_table
 from choicefit.reading.problems import Problems, quoted
 from choicefit.reading.values import CellError, number_parser
-from choicefit.study.labels import BLANKS, label_key, plain_text
+from choicefit.study.labels import BLANKS, label_key, naturally_sorted, plain_text
 from choicefit.words import listed
 
 _OTHER_CHOICES = "action|arm|response|option|deck|(resp)?keys?|keypress"
@@ -136,11 +135,9 @@ def _add_outcomes(found: Guess, paths: Sequence[Path], encoding: str) -> None:
         with suppress(DataError):  # `check` will say what is wrong with it
             cells = read_plain_table(path, wanted, Problems(), encoding)
             choices, rewards = (cells.columns[ours] for ours in NEEDED)
-            texts, amounts, parse = (
-                choices.texts,
-                rewards.texts,
-                number_parser(cells, "reward", None),
-            )
+            texts = choices.texts
+            amounts = rewards.texts
+            parse = number_parser(cells, "reward", None)
             for choice, reward in np.unique([choices.codes, rewards.codes], axis=1).T.tolist():
                 labels.setdefault(key := label_key(texts[choice]), plain_text(texts[choice]))
                 with suppress(CellError):
@@ -158,7 +155,7 @@ def _add_outcomes(found: Guess, paths: Sequence[Path], encoding: str) -> None:
 
 def _in_order(arms: dict[str, str]) -> list[str]:
     if not arms or not all(re.fullmatch(r"-?\d+", key) for key in arms):
-        return list(by_id(arms).values())
+        return list(naturally_sorted(arms).values())
     numbers = sorted(map(int, arms))
     # Among many arms, some may never be chosen.
     has_few_gaps = len(numbers) > _FEW and numbers[0] in (0, 1) and numbers[-1] < 1.5 * len(numbers)

@@ -81,10 +81,8 @@ def write_task(path: Path, task: str, patterns: list[str], encoding: str) -> str
         from choicefit.tables import write_table  # brings pandas
 
         write_table(source, simulated_example(task)[0])
-        data, wrote = (
-            {"path": str(source), "simulated": True},
-            f"{wrote}, for the SIMULATED people in {source}",
-        )
+        data = {"path": str(source), "simulated": True}
+        wrote = f"{wrote}, for the SIMULATED people in {source}"
     path.write_text(task_study(task, _new_name(path, source), data), encoding="utf-8")
     if objection := _objection(path):
         return page([f"{wrote}. Fit it to your files:", objection, _next_step(path)])

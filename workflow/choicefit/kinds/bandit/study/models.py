@@ -6,7 +6,7 @@ from pathlib import Path
 from choicefit.kinds.bandit.study.factorial import expanded
 from choicefit.kinds.bandit.study.learner import DELTA_RULE, Learner, built_in, built_in_names
 from choicefit.kinds.bandit.study.named import with_named_models
-from choicefit.kinds.bandit.study.resolve import Resolver, identity
+from choicefit.kinds.bandit.study.resolve import Resolver, canonical_form
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.limits import MAX_MODELS
@@ -115,9 +115,18 @@ def _column_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[st
                 "put it above the derived column that needs it, or remove it."
             )
         used += rule.sources
+    if "cue" in known_before and "cue" not in columns.wanted:
+        yield (
+            "data.columns.cue: is needed, as vary, a picture or estimate_payoffs names the cue. "
+            "If its labels are not separate bandits, call it something else, as in "
+            "data.columns.phase: cue."
+        )
     after = {
         columns.header_of(name).casefold() for name in ("choice", "reward", "forgone", *outcomes)
     }
+    if columns.second:
+        after |= {columns.second.cue.casefold(), columns.second.choice.casefold()}
+        known_before = [name for name in known_before if name != "cue"]  # each step has its own
     for name in dict.fromkeys(["cue", *known_before] if columns.cue else known_before):
         if (header := columns.header_of(name)).casefold() in after:
             yield (
@@ -130,7 +139,7 @@ def _duplicates(resolvers: list[Resolver], models: dict[str, SubModel]) -> Itera
     """Two copies of one model would split its support."""
     first_name: dict[str, str] = {}
     for resolver, (name, model) in zip(resolvers, models.items(), strict=True):
-        if (first := first_name.setdefault(identity(model), name)) != name:
+        if (first := first_name.setdefault(canonical_form(model), name)) != name:
             yield f'{resolver.key}: "{name}" is the same model as "{first}". Remove one.'
 
 

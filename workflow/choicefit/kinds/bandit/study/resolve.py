@@ -145,7 +145,7 @@ class Resolver:
 
     def _mute(self) -> Iterator[str]:
         model = self.submodel()
-        for name, cause in muted(model).items():
+        for name, cause in parameters_without_effect(model).items():
             if name in model.free:
                 yield (
                     f"{self.key}: {name} cannot affect the likelihood while {cause}. Do not free "
@@ -154,7 +154,7 @@ class Resolver:
                 return
 
 
-def muted(model: SubModel) -> dict[str, str]:
+def parameters_without_effect(model: SubModel) -> dict[str, str]:
     """The parameters that cannot affect the likelihood, each with the cause."""
     settings, causes = model.settings, dict[str, str]()
     for case in model.learner.effectless:
@@ -171,9 +171,9 @@ def muted(model: SubModel) -> dict[str, str]:
     return {name: cause for name, cause in causes.items() if name not in acting}
 
 
-def identity(model: SubModel) -> str:
+def canonical_form(model: SubModel) -> str:
     """Equal for two statements of the same model, whichever of two tied parameters is free."""
-    silent = muted(model)
+    silent = parameters_without_effect(model)
     settings = {name: each for name, each in model.settings.items() if name not in silent}
     values = list(settings.values())
     return repr(

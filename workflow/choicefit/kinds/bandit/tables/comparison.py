@@ -14,7 +14,7 @@ from choicefit.kinds.bandit.tables.caveats import caveats, disagreement
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.kinds.bandit.tables.families import families_table
 from choicefit.kinds.bandit.tables.pooled import PooledTables
-from choicefit.reading.groups import by_id
+from choicefit.study.labels import naturally_sorted
 
 
 @dataclass(frozen=True)
@@ -86,10 +86,8 @@ def compare(
     participants = _participants_table(own_scores.dropna(axis=1), people)
     table = _model_table(models, len(scores)).assign(ranked_by=criterion)
     if basis.has_winner:
-        winner, votes = (
-            str(by_criterion[criterion]["rank"].idxmin()),
-            support(scores, study.seed, rule),
-        )
+        winner = str(by_criterion[criterion]["rank"].idxmin())
+        votes = support(scores, study.seed, rule)
         doubts = list(caveats(winner, scores, rule, by_criterion[criterion], votes))
     else:
         # A count of people is still true, unless a model has no scores to compete with.
@@ -115,7 +113,7 @@ def compare(
         families=families_table(models, scores, study.seed),
         participants=participants.reset_index(),
         excluded=pd.DataFrame(
-            list(by_id(left_out | failed).items()), columns=["participant", "reason"]
+            list(naturally_sorted(left_out | failed).items()), columns=["participant", "reason"]
         ),
         winner=winner,
         caveats=doubts,

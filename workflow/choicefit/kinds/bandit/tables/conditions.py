@@ -7,7 +7,7 @@ import pandas as pd
 
 from choicefit.comparison.group_selection import frequency_influence, select_for_group
 from choicefit.comparison.ranking import WinningRule, differences, support
-from choicefit.reading.groups import in_order_of_conditions
+from choicefit.study.labels import in_order_of_conditions
 
 Identities = dict[str, tuple[str, str]]
 
@@ -17,9 +17,8 @@ def with_conditions(table: pd.DataFrame, identities: Identities) -> pd.DataFrame
     if not identities or "participant" not in table:
         return table
     keys = table["participant"].astype(str)
-    table = table.assign(
-        participant=keys.replace({key: who for key, (who, _) in identities.items()})
-    )
+    ids = keys.map({key: who for key, (who, _) in identities.items()})
+    table = table.assign(participant=ids.fillna(keys).astype(str))
     conditions = keys.map({key: condition for key, (_, condition) in identities.items()})
     table.insert(table.columns.get_loc("participant") + 1, "condition", conditions.astype("str"))
     return table

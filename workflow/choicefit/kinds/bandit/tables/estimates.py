@@ -68,10 +68,8 @@ def demonstrator_table(
         maps = own.groupby("parameter")["map"]
         medians, counts = maps.median().reindex(model.free).to_dict() | model.fixed, maps.count()
         for each in model.in_use:
-            unit, source = (
-                reward_unit ** model.learner.by_name[each].unit_power,
-                model.tied.get(each, each),
-            )
+            unit = reward_unit ** model.learner.by_name[each].unit_power
+            source = model.tied.get(each, each)
             for value in model.values_of(source) or [source]:
                 shown, median = each + value.removeprefix(source), medians[value]
                 rows.append(

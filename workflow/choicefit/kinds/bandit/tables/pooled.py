@@ -38,13 +38,11 @@ class PooledTables:
     """In pooled_scores, someone with visits has their whole score under each of their keys."""
     failures: list[str]
     """Why each failed fit cannot be trusted."""
-    mostly_prior: set[tuple[str, str, str]]
-    """Of key, model and parameter."""
 
     @classmethod
     def of(cls, fits: Iterable[NamedFit], order: Iterable[str]) -> Self:
         """One fit at a time, as each holds draws for all of its people. Rows follow `order`."""
-        rows, failures, mostly_prior = defaultdict(list), [], set()
+        rows, failures = defaultdict(list), []
         for each in fits:
             if (whole := each.fit.group).status == "failed":
                 failures.append(f"the pooled fit of {each.model} failed ({whole.reason})")
@@ -52,13 +50,11 @@ class PooledTables:
                 rows[name].append([each.model, *row])
             for name, row in _people_rows(each):
                 rows[name].append(row)
-            for who, person in each.people.items():
-                mostly_prior |= {(who, each.model, name) for name in person.mostly_prior}
         places = {who: place for place, who in enumerate(order)}
         for name in ("pooled_people", "pooled_scores"):
             rows[name].sort(key=lambda row: places[str(row[0])])
         tables = {name: _table(rows[name], *columns) for name, columns in _COLUMNS.items()}
-        return cls(tables, failures, mostly_prior)
+        return cls(tables, failures)
 
     @property
     def scores(self) -> pd.DataFrame:
@@ -67,6 +63,16 @@ class PooledTables:
     @property
     def people(self) -> pd.DataFrame:
         return self.tables["pooled_people"]
+
+
+def mostly_prior(fits: Iterable[NamedFit]) -> set[tuple[str, str, str]]:
+    """Each key, model and parameter of which the person's own choices say little."""
+    return {
+        (who, each.model, name)
+        for each in fits
+        for who, person in each.people.items()
+        for name in person.mostly_prior
+    }
 
 
 def _people_rows(each: NamedFit) -> Iterator[tuple[str, list[object]]]:

@@ -84,7 +84,7 @@ def _transitions(model: SubModel, coding: Coding) -> Doubt:
     }
     # The margins are two standard errors for a person, and three for everyone.
     crossed = [who for who, own in matches.items() if own.mean() < 0.5 - 1 / math.sqrt(len(own))]
-    common = np.concatenate([own != (who in crossed) for who, own in matches.items()])
+    common = np.concatenate(list((matches | {who: ~matches[who] for who in crossed}).values()))
     if abs(common.mean() - expected) > 0.05 + 1.5 / math.sqrt(len(common)):
         return (
             f"expects {expected:.0%} of transitions to be common, but {common.mean():.0%} are.",
@@ -142,11 +142,12 @@ def _net_reward(_: SubModel, coding: Coding) -> Doubt:
 
 
 def _set_size(_: SubModel, coding: Coding) -> Doubt:
-    agree = [
-        (trials.columns["number set_size"][block] == len(np.unique(trials.cue[block]))).all()
-        for trials in coding.people.values()
-        for block in np.split(np.arange(len(trials.step)), np.flatnonzero(trials.step == 1)[1:])
-    ]
+    agree = []
+    for trials in coding.people.values():
+        starts = np.flatnonzero(trials.step == 1)[1:]
+        sizes = np.split(trials.columns["number set_size"], starts)
+        for size, cues in zip(sizes, np.split(trials.cue, starts), strict=True):
+            agree.append((size == len(np.unique(cues))).all())
     if np.mean(agree) >= 0.5:
         return None
     return (

@@ -12,10 +12,9 @@ from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.trials import CUE, FORGONE, columns_seen
 from choicefit.limits import MAX_CUES
 from choicefit.reading.cells import Cells, Column
-from choicefit.reading.groups import in_natural_order, spellings
 from choicefit.reading.problems import Problems
 from choicefit.reading.values import Values, label_check, number_parser, parse_column
-from choicefit.study.labels import label_key
+from choicefit.study.labels import in_natural_order, label_key, spellings
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,11 @@ from choicefit.kinds.bandit.study.schema import BanditData
 from choicefit.kinds.bandit.trials.dataset import Dataset
 from choicefit.limits import FEWEST_POOLED, MAX_CONDITIONS
 from choicefit.pooling.design import Covariate, Design
-from choicefit.reading.groups import by_id, in_natural_order, spellings
 from choicefit.reading.people import People, column_of, read_people, under_covariates
 from choicefit.reading.problems import Problems, quoted
 from choicefit.reading.values import CellError, number_parser
 from choicefit.study.covariates import Covariates
-from choicefit.study.labels import label_key
+from choicefit.study.labels import in_natural_order, label_key, naturally_sorted, spellings
 from choicefit.words import listed
 
 _COLLINEAR = 0.005
@@ -27,8 +26,10 @@ _USUAL_CODES = (-9, -99, -999, 99, 999, 9999)
 
 def with_covariates(dataset: Dataset, keys: Covariates, data: BanditData) -> Dataset:
     """Without the people whom these keys leave out."""
+    if not keys.path:
+        keys = keys.model_copy(update={"decimal": keys.decimal or data.decimal})
     problems = Problems()
-    id_of = {key: dataset.identities.get(key, (key,))[0] for key in dataset.participants}
+    id_of = {key: dataset.identity(key)[0] for key in dataset.participants}
     people = read_people(keys, data, dict.fromkeys(id_of.values()), problems)
     problems.raise_if_any("the covariates")
     reasons = {key: people.left_out[who] for key, who in id_of.items() if who in people.left_out}
@@ -37,21 +38,19 @@ def with_covariates(dataset: Dataset, keys: Covariates, data: BanditData) -> Dat
             f"covariates: need a pooled fit of at least {FEWEST_POOLED} participants, but there "
             f"are {count}, with {len(people.left_out):,} more left out for their covariates."
         )
-    if not keys.path:
-        keys = keys.model_copy(update={"decimal": keys.decimal or data.decimal})
     with under_covariates():
         covariates = [_covariate(name, people, keys) for name in keys.columns]
     used = {name.casefold() for name in keys.columns if not keys.path}
     dataset = replace(
         dataset,
         participants={key: own for key, own in dataset.participants.items() if key not in reasons},
-        excluded=by_id(dataset.excluded | reasons),
+        excluded=naturally_sorted(dataset.excluded | reasons),
         covariates=covariates,
         strangers=people.strangers if keys.path else [],
         ignored_columns=[name for name in dataset.ignored_columns if name.casefold() not in used],
         other_files=people.cells.files if keys.path else [],
     )
-    identities = {key: dataset.identities.get(key, (key, "")) for key in dataset.participants}
+    identities = {key: dataset.identity(key) for key in dataset.participants}
     if terms := Design.of(identities, covariates).collinear_terms(_COLLINEAR):
         raise DataError(
             f"covariates.columns: {listed(terms, 12)} are collinear: one follows from the others "
@@ -62,16 +61,11 @@ def with_covariates(dataset: Dataset, keys: Covariates, data: BanditData) -> Dat
 
 def _covariate(name: str, people: People, keys: Covariates) -> Covariate:
     cells, rows = people.cells, people.rows[name]
-    column, parse = (
-        cells.columns[column_of(name)],
-        number_parser(cells, column_of(name), keys.decimal),
-    )
+    column = cells.columns[column_of(name)]
+    parse = number_parser(cells, column_of(name), keys.decimal)
     all_texts = column.texts
-    texts, numbers, faults = (
-        {who: all_texts[column.codes[row]] for who, row in rows.items()},
-        {},
-        {},
-    )
+    texts = {who: all_texts[column.codes[row]] for who, row in rows.items()}
+    numbers, faults = {}, {}
     for who, text in texts.items():
         try:
             numbers[who] = parse(text)

@@ -21,13 +21,14 @@ from choicefit.kinds.bandit.trials.trials import CUE, FIRST, Trials
 from choicefit.kinds.bandit.trials.unused_columns import UnusedColumns
 from choicefit.kinds.bandit.trials.world import World
 from choicefit.pooling.design import Covariate
-from choicefit.reading.cells import Cells, read_cells
-from choicefit.reading.groups import by_id, grouped_rows
-from choicefit.reading.order import Rows, in_order_of_play
+from choicefit.reading.cells import Cells
+from choicefit.reading.groups import grouped_rows
+from choicefit.reading.order import Rows, blocks_of, in_order_of_play
 from choicefit.reading.problems import Problems, quoted
+from choicefit.reading.reader import read_cells
 from choicefit.reading.sources import trial_files
 from choicefit.reading.values import Values, choice_parser, parse_column, parse_values
-from choicefit.study.labels import plain_text
+from choicefit.study.labels import naturally_sorted, plain_text
 from choicefit.study.trial_files import FEWEST_TRIALS
 
 _SCALE_RANGE = (0.05, 20)  # of the largest reward, over the scale that the priors expect
@@ -55,6 +56,10 @@ class Dataset:
     covariates: list[Covariate] = field(default_factory=list)
     strangers: list[str] = field(default_factory=list)
     """The ids in the table of covariates that are no participant's."""
+
+    def identity(self, key: str) -> tuple[str, str]:
+        """The id and the condition, which may be empty."""
+        return self.identities.get(key, (key, ""))
 
     @property
     def missed_trials(self) -> int:
@@ -117,7 +122,7 @@ def read_dataset(
     ignored, reading = list(cells.ignored_columns), Reading(cells, values, rewarded, data, task)
     return Dataset(
         participants,
-        by_id(excluded),
+        naturally_sorted(excluded),
         cells.files,
         ignored,
         layout if second is None else layout.with_second_choices(),
@@ -148,7 +153,7 @@ def _trials(rows: Rows, values: Values, further: FurtherColumns, task: Task) -> 
     """With the rows in the order that they have there."""
     blocks = [rows]
     if task.reset_between_blocks:
-        blocks = np.split(rows, np.flatnonzero(np.diff(values.block[rows])) + 1)
+        blocks = blocks_of(rows, values)
         # Independent blocks go in an order of their content, so that neither their labels
         # nor their place in the file can change a fit's key, and with it the draws.
         content = (

@@ -48,25 +48,24 @@ def with_estimated_world(dataset: Dataset, task: Task) -> Dataset:
     try:
         for stage in range(1, stages + 1):
             steps = _steps(dataset, task, stage, stages)
-            stated = None if isinstance(task.estimate_payoffs, bool) else task.estimate_payoffs
-            by = _best_grouping(steps, stated if stage == stages else None, arms)
+            stated = None
+            if (
+                stage == stages
+                and isinstance(task.estimate_payoffs, list)
+                and task.estimate_payoffs
+            ):
+                # A lone cue has no label, and a second choice's state always counts.
+                named = task.estimate_payoffs
+                stated = [name for name in named if name != "cue" or name in steps.labels]
+            by = _best_grouping(steps, stated, arms)
             group = _codes([steps.labels[name] for name in by], len(steps.rows))
-            by_state = stage == 2
-            own = group * cues + steps.cue - 1 if by_state else group
-            lotteries = _lotteries(
-                steps,
-                own,
-                int(group.max() + 1) * (cues if by_state else 1),
-                arms,
-                by_state and cues,
-            )
+            states = cues if stage == 2 else 1
+            lotteries = _lotteries(steps, group, states, arms)
             offset = sum(len(each.start) for each in parts)
-            situations[steps.rows] = offset + (
-                group[:, None] * cues + np.arange(cues) if by_state else group[:, None]
-            )
+            situations[steps.rows] = offset + group[:, None] * states + np.arange(states)
             parts.append(lotteries)
             what = "transitions" if stage < stages else "outcomes"
-            words.append(f"{what} by {', '.join(['arm', *(['state'] if by_state else []), *by])}")
+            words.append(f"{what} by {', '.join(['arm', *(['state'] if stage == 2 else []), *by])}")
     except _NotEstimableError as error:
         about = (
             f"not simulated, as {error}. State task.payoffs, or name the columns that decide "
@@ -85,11 +84,9 @@ def _steps(dataset: Dataset, task: Task, stage: int, stages: int) -> _Steps:
         pairs = zip(people.values(), ordered, strict=True)
         return np.concatenate([value_of(own)[layout.rows["place"][rows]] for own, rows in pairs])
 
-    rows, kept, first = (
-        np.concatenate(ordered),
-        slice(stage - 1, None, stages),
-        next(iter(people.values())),
-    )
+    rows = np.concatenate(ordered)
+    kept = slice(stage - 1, None, stages)
+    first = next(iter(people.values()))
     table, cue = layout.rows[rows[kept]], joined(lambda own: own.cue)
     columns = {key: joined(lambda own, key=key: own.columns[key])[kept] for key in first.columns}
     prizes = {
@@ -142,11 +139,11 @@ def _best_grouping(steps: _Steps, stated: list[str] | None, arms: int) -> list[s
     target, bandit = steps.target[seen], _codes([steps.cue[seen], steps.arm[seen]], int(seen.sum()))
     overall = (np.bincount(bandit, target) / np.bincount(bandit))[bandit]
     tried = []
-    for by in [stated] if stated else _groupings(steps):
+    for by in _groupings(steps) if stated is None else [stated]:
         group = _codes(
             [
                 *(steps.labels[name] for name in by),
-                *([] if stated and STATE not in steps.prizes else [steps.cue]),
+                *([] if stated is not None and STATE not in steps.prizes else [steps.cue]),
             ],
             len(seen),
         )
@@ -189,12 +186,13 @@ def _check_coverage(steps: _Steps, group: Indices, seen: Mask, arms: int) -> Non
         )
 
 
-def _lotteries(steps: _Steps, situation: Indices, count: int, arms: int, cues: int) -> Lotteries:
-    """An arm that was not tried in a situation gives what it gave anywhere, or else what any
-    did."""
+def _lotteries(steps: _Steps, group: Indices, states: int, arms: int) -> Lotteries:
+    """A situation is a group in a state. An arm that was not tried in one gives what it gave
+    anywhere in that state, or else what any did."""
     seen = np.flatnonzero(~np.isnan(steps.target))
-    states = max(cues, 1)
-    anywhere = count + (steps.cue[seen] - 1 if cues else 0)
+    state = steps.cue - 1 if states > 1 else np.zeros_like(steps.cue)
+    situation, count = group * states + state, int(group.max() + 1) * states
+    anywhere = count + state[seen]
     cell = np.concatenate(
         [
             situation[seen] * arms + steps.arm[seen],

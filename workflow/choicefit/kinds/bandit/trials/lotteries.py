@@ -38,11 +38,10 @@ class Lotteries:
         return cls(ends[:-1].reshape(shape), ends[1:].reshape(shape), chance[order], in_order)
 
     @classmethod
-    def around(cls, means: Floats, payoffs: Payoffs) -> Self:
+    def certain(cls, means: Floats) -> Self:
         """`means` is by situation and arm."""
         shape = (means.shape[0], means.shape[1])
-        certain = cls.of(np.arange(means.size), shape, np.ones(means.size), {REWARD: means.ravel()})
-        return certain.with_noise(payoffs)
+        return cls.of(np.arange(means.size), shape, np.ones(means.size), {REWARD: means.ravel()})
 
     def with_noise(self, payoffs: Payoffs) -> Self:
         if payoffs.noise == "normal":

@@ -5,10 +5,11 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from choicefit.kinds.bandit.study.schema import BanditData
-from choicefit.reading.cells import Cells, read_cells
+from choicefit.reading.cells import Cells
 from choicefit.reading.header import header_key
 from choicefit.reading.numbers import MARKS, decimal_mark, parse_number
 from choicefit.reading.problems import Problems
+from choicefit.reading.reader import read_cells
 from choicefit.reading.sources import trial_files
 from choicefit.study.labels import BLANKS, label_key
 
@@ -22,8 +23,19 @@ def own_columns(data: BanditData) -> "pd.DataFrame":
 
     cells = read_cells(trial_files(data), data, Problems(), every_cell=True)
     spelling: dict[str, str] = {}  # files may differ in a header's letter case
-    named = cache(lambda header: spelling.setdefault(header_key(header), header))
-    rows = [dict(zip(map(named, header), row, strict=True)) for header, row in cells.sample]
+    derived = set(map(header_key, data.derive))
+
+    @cache
+    def names(header: tuple[str, ...]) -> list[str]:
+        """A derived column comes last, and may have the name of one of the file's."""
+        spelt = [spelling.setdefault(header_key(name), name) for name in header]
+        n_own = len(header) - len(data.derive)
+        return [
+            f"underived_{name}" if at < n_own and header_key(name) in derived else name
+            for at, name in enumerate(spelt)
+        ]
+
+    rows = [dict(zip(names(tuple(header)), row, strict=True)) for header, row in cells.sample]
     table = pd.DataFrame(rows, dtype="str").fillna("").drop(columns="", errors="ignore")
     return table.apply(lambda texts: texts.map(_values(texts.unique().tolist(), cells, data)))
 

@@ -29,8 +29,9 @@ def schedule_of(study: StudyFile, payoffs: Payoffs, outcomes: Collection[str]) -
         )
     else:
         by_cue, varies_by = payoffs.means_by_cue, ["cue"] if isinstance(payoffs.means, dict) else []
-        row_of = {(label_key(cue),)[: len(varies_by)]: at for at, cue in enumerate(by_cue)}
-        certain = Lotteries.around(np.array([*by_cue.values()]), Payoffs(means=[0], sd=0))
+        keys: list[tuple[str, ...]] = [(label_key(cue),) if varies_by else () for cue in by_cue]
+        row_of = {key: at for at, key in enumerate(keys)}
+        certain = Lotteries.certain(np.array([*by_cue.values()]))
         schedule = Schedule("task.payoffs.means", varies_by, row_of, certain)
     lowest, highest = (end(schedule.lotteries.prizes[REWARD]) for end in (np.min, np.max))
     low, high = payoffs.outcomes
@@ -104,7 +105,7 @@ def _keys(
 ) -> list[tuple[str, ...]]:
     if not varies_by:
         return [()] * len(rows)
-    participant, condition = dataset.identities.get(who, (who, ""))
+    participant, condition = dataset.identity(who)
     table, blocks = dataset.layout.rows[rows], dataset.layout.blocks
     codes = table["block"].tolist()
     block_keys = {code: label_key(blocks[code]) if len(blocks) else "" for code in set(codes)}
@@ -151,13 +152,13 @@ def check_against_rewards(dataset: Dataset, payoffs: Payoffs, reward_unit: float
                 f"the means look like chances. A chance p is a mean of {low:g} + {high - low:g} p"
             )
     # The slack is for chance, for rounding, and for rewards that were drawn once for everyone.
-    is_rich = expected > expected.mean()
+    is_rich, spread = expected > expected.mean(), paid.std()
     for group in np.unique(groups := 2 * arm + is_rich):
         own = groups == group
         ours, theirs = expected[own].mean(), paid[own].mean()
-        if abs(ours - theirs) > 0.3 * paid.std() + 5 * stated / np.sqrt(own.sum()):
+        if abs(ours - theirs) > 0.3 * spread + 5 * stated / np.sqrt(own.sum()):
             raise refuse(f"choices of an arm that should average {ours:.3g} paid {theirs:.3g}")
-    if abs(found - stated) > 0.1 * paid.std() + stated * (0.2 + 5 / np.sqrt(len(paid))):
+    if abs(found - stated) > 0.1 * spread + stated * (0.2 + 5 / np.sqrt(len(paid))):
         raise refuse(
             f"they lie {found:.3g} from the means (RMS), where the noise implies {stated:.3g}"
         )

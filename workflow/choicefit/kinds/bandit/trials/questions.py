@@ -14,7 +14,7 @@ import numpy as np
 from choicefit.errors import DataError
 from choicefit.kinds.bandit.study.schema import BanditData, Task
 from choicefit.reading.cells import Cells
-from choicefit.reading.order import Rows
+from choicefit.reading.order import Rows, blocks_of
 from choicefit.reading.problems import quoted
 from choicefit.reading.values import Values
 from choicefit.study.labels import folded, label_key
@@ -164,16 +164,14 @@ def _identical_people(reading: Reading) -> Iterator[Question]:
 
 
 def _arms_by_block(reading: Reading) -> Iterator[Question]:
-    values, arms, chosen_in, is_apart = (
-        reading.values,
-        reading.task.arms,
-        defaultdict[str, set[int]](set),
-        [],
-    )
+    values = reading.values
+    arms = reading.task.arms
+    chosen_in = defaultdict[str, set[int]](set)
+    is_apart = []
     if values.offered.size or "block" not in reading.cells.columns:
         return
     for rows in reading.played.values():
-        blocks = np.split(rows, np.flatnonzero(np.diff(values.block[rows])) + 1)
+        blocks = blocks_of(rows, values)
         chosen = [set(values.choice[block].astype(int)) for block in blocks]
         for block, own in zip(blocks, chosen, strict=True):
             chosen_in[reading.cells.columns["block"].texts[values.block[block[0]]]] |= own

@@ -64,10 +64,8 @@ def read_schedule(path: Path, task: Task, data: Data | None, outcomes: Collectio
             np.array(list(map(_KEYS.get(name, label_key), column.texts)), object)[column.codes]
         )
 
-    varies_by, row_of = (
-        [name for name in _KEYS if name in cells.columns],
-        dict[tuple[str, ...], int](),
-    )
+    varies_by = [name for name in _KEYS if name in cells.columns]
+    row_of = dict[tuple[str, ...], int]()
     keys = zip(*map(keys_of, varies_by), strict=True) if varies_by else [()] * len(arm)
     cell = (
         np.array([row_of.setdefault(key, len(row_of)) for key in keys]) * len(task.arms)

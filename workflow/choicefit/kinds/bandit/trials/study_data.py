@@ -18,7 +18,7 @@ from choicefit.kinds.bandit.trials.questions import raise_unanswered
 from choicefit.kinds.bandit.trials.schedule import Schedule
 from choicefit.kinds.bandit.trials.suitability import check_models
 from choicefit.kinds.bandit.trials.trials import CUE, FIRST, Trials
-from choicefit.reading.groups import by_id
+from choicefit.study.labels import naturally_sorted
 
 
 def study_dataset(study: Study) -> Dataset:
@@ -57,7 +57,7 @@ def task_of(study: Study) -> Dataset:
 def _planned(task: Task, schedule: Schedule | None, outcomes: Iterable[str]) -> Dataset:
     """A design of free choices, with placeholders for what was chosen and paid. Cues take turns."""
     people = (schedule and schedule.labels("participant")) or ["planned"]
-    cues = list(by_id(dict.fromkeys(schedule.labels("cue")))) if schedule else []
+    cues = list(naturally_sorted(dict.fromkeys(schedule.labels("cue")))) if schedule else []
     length = task.trials or 0
     order = np.arange(length * task.blocks, dtype=np.int32)
     step = (order % length if task.reset_between_blocks else order) + 1
@@ -73,10 +73,8 @@ def _planned(task: Task, schedule: Schedule | None, outcomes: Iterable[str]) -> 
     rows["trial"], rows["order"], rows["place"] = order % length + 1, order, order
     layout = Layout(rows.ravel(), np.array(people), np.arange(1, task.blocks + 1).astype(str))
     if has_second and cues:
-        trials, layout, cues = (
-            trials.with_second_choices(ones),
-            layout.with_second_choices(),
-            [FIRST, *cues],
-        )
+        trials = trials.with_second_choices(ones)
+        layout = layout.with_second_choices()
+        cues = [FIRST, *cues]
     labels = {"cue": cues} if cues else {}
     return Dataset(dict.fromkeys(people, trials), {}, [], [], layout, labels=labels)

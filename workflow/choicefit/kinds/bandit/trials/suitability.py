@@ -19,11 +19,12 @@ from choicefit.limits import MAX_ESTIMATED
 def check_models(study: Study, dataset: Dataset) -> None:
     everyone = list(dataset.participants.values())
     rewards = np.concatenate([trials.reward for trials in everyone])
-    forgone = np.concatenate([trials.forgone for trials in everyone])
+    forgone = np.unique(np.concatenate([trials.forgone for trials in everyone]))
+    extremes = (np.nanmin(rewards), np.nanmax(rewards)) if study.file.data else None
     for name, model in study.models.items():
         faults = chain(
             _other_task(model, everyone[0]),
-            _unmet_needs(model, rewards if study.file.data else None, forgone),
+            _unmet_needs(model, extremes, forgone),
             _varying(model, everyone, dataset.labels),
         )
         if fault := next(faults, None):
@@ -41,15 +42,17 @@ def _other_task(model: SubModel, trials: Trials) -> Iterator[str]:
         yield f"needs a second choice in one of {learner.states} states. See data.columns.second."
 
 
-def _unmet_needs(model: SubModel, rewards: Floats | None, forgone: Floats) -> Iterator[str]:
-    """Without data, the rewards are not known."""
+def _unmet_needs(
+    model: SubModel, extremes: tuple[float, float] | None, forgone: Floats
+) -> Iterator[str]:
+    """Without data, the lowest and highest rewards are not known."""
     for name in model.in_use:
         needs = model.learner.by_name[name].needs
         if needs == "forgone" and np.isnan(forgone).all():
             yield f"{name} cannot act, as no trial has a forgone outcome. See data.columns.forgone."
-        if rewards is None:
+        if extremes is None:
             continue
-        lowest, highest = np.nanmin(rewards), np.nanmax(rewards)
+        lowest, highest = extremes
         is_alone = name in model.freed and name not in model.tied.values()
         if needs == "negative_reward" and is_alone and lowest >= 0 and not (forgone < 0).any():
             yield (

@@ -135,9 +135,9 @@ def learners_columns(learner: Learner) -> list[str]:
 
 def columns_seen(model: SubModel) -> list[str]:
     """Beside the cue and the forgone outcome, which every model sees."""
-    needs = {name: each.needs for name, each in model.learner.by_name.items()}
-    idle = {
-        f"number {column}" for column in set(needs.values()) - set(map(needs.get, model.in_use))
-    }
+    parameters = model.learner.by_name
+    optional = {each.needs for each in parameters.values()}
+    needed = {parameters[name].needs for name in model.in_use}
+    idle = {f"number {name}" for name in model.learner.columns if name in optional - needed}
     own = [key for key in learners_columns(model.learner) if key not in idle]
     return [*own, *(f"label {name}" for name in model.vary.values())]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from choicefit.arrays import Floats
 from choicefit.kinds.bandit.trials.questions import Question, Reading
 from choicefit.reading.numbers import parse_number
-from choicefit.reading.order import Rows
+from choicefit.reading.order import Rows, blocks_of
 from choicefit.reading.problems import quoted
 from choicefit.study.labels import BLANKS, label_key
 from choicefit.words import listed
@@ -251,7 +251,7 @@ class UnusedColumns:
                 )
 
     def _blocks(self, rows: Rows) -> list[Rows]:
-        return np.split(rows, np.flatnonzero(np.diff(self.values.block[rows])) + 1)
+        return blocks_of(rows, self.values)
 
     def _bandits(self, rows: Rows) -> list[Rows]:
         return self._blocks(rows) if self.reading.task.reset_between_blocks else [rows]

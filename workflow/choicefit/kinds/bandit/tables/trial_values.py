@@ -8,11 +8,12 @@ import pandas as pd
 
 from choicefit.arrays import Floats
 from choicefit.kinds.bandit.play import replay
+from choicefit.kinds.bandit.programs import TRIAL_VALUES
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.layout import Layout
 from choicefit.kinds.bandit.trials.trials import Trials
 
-_ALWAYS = ("log_lik", "chosen_value", "prediction_error", "uncertainty_bonus")
+_ALWAYS = ("log_lik", *TRIAL_VALUES)
 
 
 def rows_table(layout: Layout) -> pd.DataFrame:
@@ -39,8 +40,9 @@ def trial_values_table(
     for who, model, estimates, trials in replays:
         own = replay(model, estimates, trials, arms)
         own["log_lik"][trials.scored == 0] = np.nan
+        played = layout.played(who)
         for name in own if arms else own.keys() & _ALWAYS:
-            values[name][layout.played(who)] = own[name]
+            values[name][played] = own[name]
     table = rows_table(layout)
     named = {f"learner_{name}" if name in table else name: each for name, each in values.items()}
     return pd.concat(
