@@ -57,7 +57,8 @@ class Cells:
     def plain_texts(self, name: str) -> NDArray[np.object_]:
         """By row."""
         column = self.columns[name]
-        return np.array(list(map(plain_text, column.texts)), object).take(column.codes)
+        texts = np.array(list(map(plain_text, column.texts)), object)
+        return np.asarray(texts[column.codes])
 
     def place(self, row: int) -> str:
         return f"{self.places[self.file_of_row[row]]}, line {self.lines[row]}"
