@@ -285,6 +285,7 @@ def test_a_study_of_ones_own_games(here):
     assert undocumented(here, "cooperation", "results") == []
 
 
+@pytest.mark.slow
 def test_the_published_data(here, outside):
     keys = read_keys(PROJECT / "config/nay2016.yaml")
     keys["data"]["path"], keys["models"] = (

@@ -68,8 +68,8 @@ def test_codes_that_were_saved_as_fractions(here):
     people = PEOPLE.assign(group=[1.0, 2.0] * 4, dose=[0.5] * 4 + [1.125] * 4, failed=0.0)
     people.loc[0, "failed"] = 1.0
     pyreadstat.write_sav(people, "people.sav")
-    labels = {"group": [2, 1], "dose": [1.125, 0.5]}
-    keys = {"columns": list(labels), "labels": labels, "exclude_rows": {"failed": 1}}
+    labels = {"group": ["2", "1"], "dose": ["1.125", "0.5"]}
+    keys = {"columns": list(labels), "labels": labels, "exclude_rows": {"failed": "1"}}
     group, dose = covariates(None, path="people.sav", **keys)
     assert list(group.values.values()) == [0, 1, 0, 1, 0, 1, 0]
     assert (dose.labels, list(dose.values.values())) == (["1.125", "0.5"], [1, 1, 1, 0, 0, 0, 0])

@@ -204,7 +204,7 @@ def test_a_simulated_table_obeys_the_keys_that_are_new(small, monkeypatch):
             choicefit.fit(keys | {"data": keys["data"] | more}, frame)
     lengths = [[len(own.step) for own in each.participants.values()] for each in read]
     assert lengths == [[30] * 4, [20] * 4, [30] * 4]
-    assert [len(each.identities) for each in read] == [0, 4]
+    assert [len(each.identities) for each in read] == [0, 4, 0]
 
 
 def scans_of(events, **data):

@@ -262,7 +262,7 @@ def test_check_shows_trials_beside_the_files_cells(here):
 
 
 def test_a_derived_column_does_not_hide_the_files_own(clean):
-    derive = {"reward": {"sum": ["-reward"]}}
+    derive = {"reward": {"sum": ["reward", "reward"]}}
     own = own_columns(study(data__derive=derive).file.data)
     assert own.underived_reward.tolist() == pytest.approx(TRIALS.reward.tolist())
-    assert own.reward.tolist() == pytest.approx((-TRIALS.reward).tolist())
+    assert own.reward.tolist() == pytest.approx((2 * TRIALS.reward).tolist())
