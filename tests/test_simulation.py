@@ -317,7 +317,6 @@ def test_recovery_before_any_data_exist(here):
 
 
 def test_recovery_from_fitted_values_keeps_the_design(here, blocked):
-    blocked |= {"recovery__people": 10}
     run(here, "recovery", models=[PLAIN], **blocked)
     assert set(table(here, "recovery_people")["true"]) == set(table(here, "estimates")["map"])
     assert (
