@@ -22,6 +22,7 @@ from choicefit.kinds.bandit.tables.estimates import (
     estimates_table,
     posterior_checks_table,
 )
+from choicefit.kinds.bandit.tables.families import families_table
 from choicefit.kinds.bandit.tables.pooled import NamedFit, PooledTables
 from choicefit.pooling.design import Design
 from choicefit.pooling.records import PooledFit, PooledGroup, PooledPerson
@@ -171,8 +172,27 @@ def test_within_four_nats_the_simpler_model_wins(gap, winner):
     assert comparison.winner == table.rank_held_out.idxmin() == table.win_share.idxmax() == winner
     assert table.delta_held_out.tolist() == pytest.approx([gap, 0, 0.5])
     assert "m1 cannot be told apart" not in text
-    assert ("m2 has the lowest sum, by 3.9 nats, but m1" in text) == (winner == "m1")
+    assert ("m2 has the lowest sum, by 3.90 nats, but m1" in text) == (winner == "m1")
     assert f"WBIC and the evidence favour m3, and held-out prediction favours {winner}" in text
+
+
+@pytest.mark.parametrize("gap", [3.9, 3.99, 4.01, 4.1])
+def test_a_winner_that_the_seed_decides_is_said_to_be(gap):
+    text = compared([[9, 9]] * 5, held_out=[[10 + gap / 5, 10]] * 5, criterion="held_out")[2]
+    assert ("another seed may change the winner" in text) == (abs(gap - 4) < 0.05)
+
+
+def test_a_tie_or_a_fixed_value_unbalances_the_families():
+    def is_balanced(**more):
+        two_rates = {"name": "b", "free": ["alpha", "beta", "alpha_neg"]} | more
+        models = study(models=[{"name": "a", "free": ["alpha", "beta"]}, two_rates]).models
+        scores = pd.DataFrame({"a": [2.0, 3], "b": [1.0, 1]})
+        return families_table(models, scores, 1).set_index("parameter").balanced["alpha_neg"]
+
+    assert is_balanced()
+    assert is_balanced(fixed={"lapse": 0})
+    assert not is_balanced(tie={"alpha_forgone": "alpha_neg"})
+    assert not is_balanced(fixed={"q_init": 0.5})
 
 
 def test_the_summary_names_wbics_model_where_all_agree():

@@ -16,6 +16,7 @@ from choicefit.kinds.bandit.study.checked import load_study
 from choicefit.pipeline.prune import prune
 from choicefit.study.priors import Prior, scaled
 from helpers import (
+    ONE_CORE,
     PAPER,
     PRIORS,
     code_in_manual,
@@ -171,3 +172,11 @@ def test_a_first_choice_cannot_depend_on_what_followed_it(column):
     assert study(**keys, models__0__vary={"beta": "cue"}).models["plain"].vary == {"beta": "cue"}
     with pytest.raises(StudyError, match="cannot be known before the choice"):
         study(**keys, models__0__vary={"beta": column})
+
+
+@pytest.mark.parametrize("more", [{}, {"tie": {"alpha_forgone": "alpha"}}])
+def test_check_says_when_no_model_learns_from_forgone_outcomes(here, more):
+    trials = simulated_table().assign(choice=lambda t: t.choice % 2 + 1, other=0.5)
+    trials.to_csv("trials.csv", index=False)
+    checked = study(task__arms=2, data__columns={"forgone": "other"}, models=[PLAIN | more])
+    assert ("no model learns" in BanditPlanner(checked).overview(ONE_CORE)) == (not more)

@@ -110,7 +110,7 @@ def test_init_leaves_what_it_cannot_guess_to_the_user(here, capsys):
     simulated_table().rename(columns={"choice": "what", "reward": "Outcome_pts"}).to_csv("a.csv")
     cli.run_command(["init", "a.csv"])
     assert "data.columns.choice: none is clear" in capsys.readouterr().out
-    with pytest.raises(ChoicefitError, match="this is still to FILL IN"):
+    with pytest.raises(ChoicefitError, match="choice is still to FILL IN"):
         load_study(Path("study.yaml"))
     assert 'reward: "Outcome_pts"' in (here / "study.yaml").read_text()
 

@@ -83,7 +83,7 @@ def test_weights_that_stay_thin_give_no_numbers():
     fit = pooled(people, Effort(retries=0))
     assert (fit.group.status, fit.group.typical) == ("failed", {})
     assert "could not be weighed" in fit.group.reason
-    assert "are thin" in fit.people[-1].reason
+    assert "are too uneven" in fit.people[-1].reason
     assert {person.held_out for person in fit.people} == {None}
 
 

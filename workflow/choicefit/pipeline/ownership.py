@@ -27,8 +27,8 @@ def check_owner(folder: Path, study_file: Path, record: bytes) -> None:
         return
     owner = published.study_file if published else "a study of other data"
     raise StudyError(
-        f"{folder} holds the results of {owner}, so {study_file} cannot use it. Give {study_file} "
-        "a name of its own, or move that folder away. Neither refits anything."
+        f"{folder} holds the results of {owner}, so {study_file} cannot use it. Give this study "
+        "another name, or move that folder away. Neither refits anything."
     )
 
 

@@ -88,7 +88,7 @@ def _verdict(weights: Mapping[str, tuple[float, float, float]]) -> tuple[Status,
     """From each set's effective sample size, its aim and its Pareto k."""
     verdict: tuple[Status, str] = ("ok", "")
     for whose, (ess, aim, k) in weights.items():
-        reason = f"the weights of {whose} are thin (ESS {ess:.0f}, Pareto k {k:.2f})"
+        reason = f"the weights of {whose} are too uneven (ESS {ess:.0f}, Pareto k {k:.2f})"
         if not ess >= aim / MARGINAL:
             return "failed", reason
         if ess < 0.8 * aim or (k >= MAX_PARETO_K and ess < 2 * aim):

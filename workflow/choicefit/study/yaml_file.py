@@ -38,7 +38,8 @@ class _TextLoader(yaml.SafeLoader):
         node: Any = super().compose_node(parent, index)
         self._depth -= 1
         if node.value == "FILL IN":
-            raise _RefusedError(problem="this is still to FILL IN", problem_mark=start.start_mark)
+            key = index.value if isinstance(index, yaml.ScalarNode) else "this"
+            raise _RefusedError(problem=f"{key} is still to FILL IN", problem_mark=start.start_mark)
         if not isinstance(start, yaml.AliasEvent):
             self._extents[node] = self._extent(node)
         if node not in self._extents:

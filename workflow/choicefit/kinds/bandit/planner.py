@@ -75,7 +75,8 @@ class BanditPlanner(Planner):
                 raise StudyError(
                     f"{target} simulates the task, so add task.payoffs to the study file: the "
                     "arms' means and their noise, as in {means: [40, 60], sd: 10} or "
-                    "{means: [0.3, 0.7], noise: bernoulli}. See docs/simulating.md."
+                    "{means: [0.3, 0.7], noise: bernoulli}. If the means change, name the columns "
+                    "that decide them in task.estimate_payoffs. See docs/simulating.md."
                 )
         requested = {part for part in _ON_REQUEST if part in targets}
         if self.file.recovery.power and "recovery" in targets:

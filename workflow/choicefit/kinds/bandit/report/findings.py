@@ -39,8 +39,8 @@ def simplest(results: Results) -> str:
     if not results.winner or not nats or not gaps[results.winner]:
         return ""
     return (
-        f"{gaps.idxmin()} has the lowest sum, by {gaps[results.winner]:.1f} nats, but "
-        f"{results.winner} is the best of the simplest models within {nats:g} nats of it."
+        f"{gaps.idxmin()} has the lowest sum, by {gaps[results.winner]:.2f} nats, but "
+        f"{results.winner} wins, as it has fewer parameters and is within {nats:g} nats."
     )
 
 
@@ -62,11 +62,11 @@ def answer(results: Results) -> str:
     if against := contradiction(results):
         return f"{against} {text}"
     if pd.notna(best["pxp"]):
+        name, nats = best["model"], criterion.simpler_wins_within
         if shows_wins(results):
-            nats = criterion.simpler_wins_within
-            it = f"With the simpler model winning within {nats:g} nats, it" if nats else "It"
-            text += f" {it} wins in {best['win_share']:.0%} of resamples of the people."
-        text += f" The probability that it is the commonest model among them is {best['pxp']:.2f}."
+            rule = f"With the simpler model winning within {nats:g} nats, " if nats else ""
+            text += f" {rule}{name} wins in {best['win_share']:.0%} of resamples of the people."
+        text += f" The probability that {name} is the commonest model is {best['pxp']:.2f}."
     return text
 
 
@@ -74,7 +74,7 @@ def shows_wins(results: Results) -> bool:
     """Among models that cannot be told apart, the simplest wins every resample by the rule
     alone."""
     is_close = any(TOO_CLOSE in caveat for caveat in results["caveats"]["caveat"])
-    return not (is_close or contradiction(results))
+    return len(results["model_comparison"]) > 1 and not (is_close or contradiction(results))
 
 
 def headline(results: Results) -> list[str]:
@@ -103,8 +103,8 @@ def doubts(results: Results) -> list[str]:
     seen = results.rows("reliability", model=results.winner)
     if faint := list(seen["parameter"][seen["reliability"] < LOW_RELIABILITY]):
         found.append(
-            f"The task sees under half of how people differ in {listed(faint)}, so one person's "
-            "estimate says little. See reliability.csv."
+            f"The reliability of {listed(faint)} is under {LOW_RELIABILITY:g}, so one person's "
+            "estimate is mostly noise. See reliability.csv."
         )
     if "condition" in people and results["pooled_scores"].empty:
         found.append("The conditions' parameters are not compared, as that needs a pooled fit.")
@@ -148,7 +148,8 @@ def _mispredicted(results: Results) -> list[str]:
     spread = results["predictive_people"].groupby("measure")["observed"].std()
     for row in checks.itertuples():
         if row.outside and abs(row.observed - row.predicted) > _LARGE_IN_SDS * spread[row.measure]:
-            missed.append(f"{MEASURES[row.measure]} ({row.predicted:.3g} for {row.observed:.3g})")
+            values = f"predicted {row.predicted:.3g}, observed {row.observed:.3g}"
+            missed.append(f"{MEASURES[row.measure]} ({values})")
         elif row.n_outside > 1 + _MANY * row.n_participants:
             missed.append(
                 f"{MEASURES[row.measure]} in {row.n_outside:,} of its {row.n_participants:,} fits"
@@ -197,8 +198,8 @@ def pooling(results: Results) -> tuple[str, list[str]]:
     table = pd.concat([groups, people.sort_values("status", kind="stable")])
     lines = [f"{row.status}: {row.who} under {row.model}: {row.note}" for row in table.itertuples()]
     if not lines:
-        return "Pooled fits: the weights of the group and of every person are ok.", []
-    return "Pooled fits: not all are ok. Where weights are thin, raise fitting.retries.", lines
+        return "Pooled fits: all passed their sampling checks.", []
+    return "Pooled fits: not all are ok. Where the ESS is low, raise fitting.retries.", lines
 
 
 def first_few(lines: list[str], tables: str) -> list[str]:
@@ -294,11 +295,9 @@ def _about_world(results: Results) -> str:
 def _predicted(results: Results) -> str:
     checks = results["predictive_checks"]
     if missed := [MEASURES[name] for name in checks["measure"][checks["outside"]]]:
-        return (
-            "Simulated from their posteriors, the people as a group are mispredicted in: "
-            f"{', '.join(missed)}."
-        )
-    return "Simulated from their posteriors, the people as a group are predicted in each measure."
+        names = ", ".join(missed)
+        return f"The group lies outside the model's 95% predictive interval in: {names}."
+    return "The group lies within the model's 95% predictive interval in every measure."
 
 
 def recovery(results: Results, study: StudyFile) -> str:

@@ -40,7 +40,7 @@ def differences(results: Results) -> Figure:
     axes.set_yticks(range(len(table)), map(short, table["model"]))
     axes.set(xlabel="behind the best model (nats, summed over people)", ylabel="model")
     axes.invert_yaxis()
-    axes.legend(loc="upper right")
+    figure.legend(loc="outside lower center", ncols=3)
     return figure
 
 

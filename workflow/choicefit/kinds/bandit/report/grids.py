@@ -54,7 +54,8 @@ def families(results: Results) -> Grid:
     table = results["families"]
     columns = {"parameter": "parameter", "gain": "gain:.1f", "SE": "gain_se:.1f"}
     mixed = [
-        "" if each else "(mixed with what else these models free)" for each in table["balanced"]
+        "" if each else "(mixed with other differences between these models)"
+        for each in table["balanced"]
     ]
     return grid(table, columns | {"best for": "n_best:.0f", "pxp": "pxp:.2f"}) | {"": mixed}
 

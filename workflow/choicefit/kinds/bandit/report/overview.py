@@ -80,11 +80,17 @@ def _facts(workload: Workload) -> list[str]:
     if everyone[0].offered.size:
         facts.append("only some arms are on offer on a trial")
     for column, labels in dataset.labels.items():
-        facts.append(f"{column}, numbered from 1: {listed(labels, 12)}")
+        facts.append(
+            f"the labels of {column}, in the order of their numbers from 1: {listed(labels, 12)}"
+        )
     if shown := sum(int((~np.isnan(trials.forgone)).sum()) for trials in everyone):
-        facts.append(f"{counted(shown, 'trial')} with a forgone outcome")
+        is_used = any(map(_learns_from_forgone, workload.plan.models.values()))
+        unused = "" if is_used else ", from which no model learns: see alpha_forgone"
+        facts.append(f"{counted(shown, 'trial')} with a forgone outcome{unused}")
     if silent := int(np.isnan(rewards).sum()):
         facts.append(f"{counted(silent, 'trial')} without feedback")
+    unit = task.reward_unit
+    in_units = f", or {low:.3g} to {high:.3g} in units of {unit:g}" if unit != 1 else ""
     return [
         *facts,
         f"columns ignored: {listed(dataset.ignored_columns, 20) or 'none'}",
@@ -95,9 +101,13 @@ def _facts(workload: Workload) -> list[str]:
         if task.reset_between_blocks
         else f"learning runs on through all the trials of {each}",
         f"{len(task.arms):,} arms ({task.arms_in_brief}), of which {len(chosen):,} were chosen",
-        f"rewards from {low * task.reward_unit:g} to {high * task.reward_unit:g}, "
-        f"or {low:.3g} to {high:.3g} in units of {task.reward_unit:g}",
+        f"rewards from {low * unit:g} to {high * unit:g}{in_units}",
     ]
+
+
+def _learns_from_forgone(model: SubModel) -> bool:
+    rates = [name for name, each in model.learner.by_name.items() if each.needs == "forgone"]
+    return any(map(model.settings.get, rates)) if rates else "forgone" in model.learner.text
 
 
 def _covariate(covariate: Covariate) -> str:

@@ -60,12 +60,14 @@ def _models(plan: Plan, results: Results) -> Iterator[Block]:
     at_random = f"; choosing at random would score {chance:.1f}" if chance > 0 else ""
     nats = CRITERIA[findings.ranked_by(results)].simpler_wins_within
     rule = f", with the simpler model winning within {nats:g} nats" if nats else ""
+    shows_wins = findings.shows_wins(results)
+    wins = f' "Wins" is over resamples of people{rule}.' if shows_wins else ""
     caption = (
-        f"An x marks a free parameter. Scores are in nats, and lower is better{at_random}"
-        f'. SE is that of the gap, paired over people. "Wins" is over resamples of people{rule}, '
-        "and pxp is the probability of being the commonest model."
+        f"An x marks a free parameter. Scores are in nats, and lower is better{at_random}. SE is "
+        "that of the gap, paired over people, and pxp is the probability of being the commonest "
+        f"model.{wins}"
     )
-    models = grids.models(results, findings.shows_wins(results))
+    models = grids.models(results, shows_wins)
     yield Table("model_comparison", models, caption, is_typeset=True)
     if results.winner and len(plan.models) > 1:
         most = fit_figures.MOST_MODELS
@@ -103,7 +105,7 @@ def _estimates(plan: Plan, results: Results) -> Iterator[Block]:
         yield Chart("estimates", estimate_figures.estimates(results, winner, model), caption)
         if pooled:
             caption = (
-                "How far pooling pulled each person in. A dot on the diagonal did not move, and "
+                "How pooling changed each estimate. A dot on the diagonal did not move, and "
                 "the level line is the typical value."
             )
             yield Chart("shrinkage", estimate_figures.shrinkage(results, winner, model), caption)

@@ -85,7 +85,7 @@ def write_task(path: Path, task: str, patterns: list[str], encoding: str) -> str
         wrote = f"{wrote}, for the SIMULATED people in {source}"
     path.write_text(task_study(task, _new_name(path, source), data), encoding="utf-8")
     if objection := _objection(path):
-        return page([f"{wrote}. Fit it to your files:", objection, _next_step(path)])
+        return page([f"{wrote}. Edit it to match your files:", objection, _next_step(path)])
     return page([f"{wrote}.\n{_next_step(path)}"])
 
 

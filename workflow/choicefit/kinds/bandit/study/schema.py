@@ -84,7 +84,7 @@ class Task(Arms):
     """The bandit that people played."""
 
     reward_unit: PositiveFloat = 1
-    """Rewards are divided by this. Priors, fixed values and estimates are in the result."""
+    """Rewards are divided by this. Priors, fixed values and estimates are in these model units."""
     prior_reward_scale: PositiveFloat = 1
     """The size of reward that the priors expect, in those units."""
     reset_between_blocks: bool | None = None

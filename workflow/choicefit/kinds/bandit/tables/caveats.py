@@ -1,6 +1,7 @@
 """What a reader should know before quoting the winner, in plain words."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -27,6 +28,11 @@ def caveats(
     rivals = gaps_to(winner, scores, gaps["sum_mcse"]).drop(winner)
     if close := _too_close(rivals, len(scores)):
         yield f"{winner} {TOO_CLOSE} {listed(close)}."
+    if _hangs_on_the_limit(gaps, rule):
+        yield (
+            f"A gap is within Monte Carlo error of the limit of {rule.nats:g} nats, so another "
+            "seed may change the winner."
+        )
     if len(scores) == 1:
         yield "With one participant, the ranking says nothing about other people."
     if decisive := decisive_people(scores, rule):
@@ -72,6 +78,13 @@ def favours(winners: dict[str, str]) -> str:
 
 def _and(words: list[str], last: str = " and ") -> str:
     return last.join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def _hangs_on_the_limit(gaps: pd.DataFrame, rule: WinningRule) -> bool:
+    nearest = (gaps["delta"] - rule.nats).abs().idxmin()
+    margin, sums = 1.96 * gaps["delta_mcse"][nearest], gaps["sum"].to_numpy()
+    strict, lax = (replace(rule, nats=max(rule.nats + each, 0)) for each in (-margin, margin))
+    return bool(rule.nats and (strict.winners(sums) != lax.winners(sums)).any())
 
 
 def _too_close(rivals: pd.DataFrame, n_people: int) -> list[str]:

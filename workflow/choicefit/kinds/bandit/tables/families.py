@@ -31,10 +31,7 @@ def families_table(models: dict[str, SubModel], scores: pd.DataFrame, seed: int)
         )
         gain = by_family["fixed"] - by_family["free"]
         others = [
-            sorted(
-                sorted({models[name].learner_name, *models[name].features} - {parameter})
-                for name in names
-            )
+            sorted(_apart_from(parameter, models[name]) for name in names)
             for names in families.values()
         ]
         rows.append(
@@ -45,3 +42,15 @@ def families_table(models: dict[str, SubModel], scores: pd.DataFrame, seed: int)
             ]
         )
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"n_best": "Int64"})
+
+
+def _apart_from(parameter: str, model: SubModel) -> list[str]:
+    """All else that makes the model what it is. A tie or a fixed value can add a mechanism too."""
+    known = model.learner.by_name
+    held = [
+        f"{name} = {setting}"
+        for name, setting in (model.tied | model.fixed).items()
+        if name != parameter and setting != known[name].neutral
+    ]
+    free = [name for name in model.features if name != parameter]
+    return [model.learner_name, *sorted(free), *sorted(held)]

@@ -182,7 +182,7 @@ def _check_coverage(steps: _Steps, group: Indices, seen: Mask, arms: int) -> Non
         covered = is_tried[group[:, None], steps.offered][steps.offered > 0].mean()
     if covered < _LEAST_COVERED:
         raise _NotEstimableError(
-            f"{1 - covered:.0%} of the arms on offer were never tried on trials like that one"
+            f"{1 - covered:.0%} of the arms on offer were never tried under like conditions"
         )
 
 
