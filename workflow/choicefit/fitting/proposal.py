@@ -62,10 +62,8 @@ class SobolReplicates:
         self._shifts = rng.integers(2**_BITS, size=(replicates, dimensions))
 
     def take(self, count: int) -> Floats:
-        """Each replicate's next points, a multiple of 64. The replicate varies fastest."""
-        # SciPy warns of a first count that is no power of 2, yet each run of slices is balanced.
-        points = np.vstack([self._sequence.random(part) for part in (_SLICES, count - _SLICES)])
-        digits = (points * 2**_BITS).astype(np.int64)
+        """Each replicate's next points, inside the unit cube. The replicate varies fastest."""
+        digits = (self._sequence.random(count) * 2**_BITS).astype(np.int64)
         shifted = (digits[:, None] ^ self._shifts).reshape(-1, digits.shape[1])
         return np.asarray((shifted + 0.5) / 2**_BITS)
 

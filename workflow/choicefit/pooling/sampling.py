@@ -1,6 +1,5 @@
 """Draw people's points and the group's in turn, until nobody's weights are thin."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -132,7 +131,7 @@ class Sampler:
 
     def _size_with_margin(self, points: int, weights: Weights) -> int:
         wanted = _MARGIN * points * min(self.aims.shortfall(weights), _MOST_GROWTH)
-        return min(_FIRST_POINTS * max(math.ceil(wanted / _FIRST_POINTS), 2), self.aims.most_points)
+        return min(int(2 ** np.ceil(np.log2(max(wanted, 1024)))), self.aims.most_points)
 
     def _size_if_thin(self, points: int, weights: Weights) -> int | None:
         is_at_most = points >= self.aims.most_points
