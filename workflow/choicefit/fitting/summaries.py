@@ -16,8 +16,8 @@ from choicefit.fitting.weights import resampled, weighted_quantiles
 def summarise(density: Density, exploration: Exploration, axis: int) -> Summary:
     prior, peaks = density.priors[axis], exploration.chains
     by_peak = [constrained(prior, peak.points[..., axis].ravel()) for peak in peaks]
-    points, weights = exploration.draws
-    draws = constrained(prior, points[:, axis])
+    draws = np.concatenate(by_peak)
+    _, weights = exploration.draws
     lower, median, upper = weighted_quantiles(draws, weights, [0.025, 0.5, 0.975])
     tail = 0.0 if math.isfinite(prior.support[1]) else max(pareto_k(peak) for peak in by_peak)
     if prior.dist == "half_cauchy" and _levels_off(density, peaks[0].points[:, -1], axis):

@@ -28,7 +28,7 @@ def caveats(
     rivals = gaps_to(winner, scores, gaps["sum_mcse"]).drop(winner)
     if close := _too_close(rivals, len(scores)):
         yield f"{winner} {TOO_CLOSE} {listed(close)}."
-    if _hangs_on_the_limit(gaps, rule):
+    if rule.nats and _hangs_on_the_limit(gaps, rule):
         yield (
             f"A gap is within Monte Carlo error of the limit of {rule.nats:g} nats, so another "
             "seed may change the winner."
@@ -84,7 +84,7 @@ def _hangs_on_the_limit(gaps: pd.DataFrame, rule: WinningRule) -> bool:
     nearest = (gaps["delta"] - rule.nats).abs().idxmin()
     margin, sums = 1.96 * gaps["delta_mcse"][nearest], gaps["sum"].to_numpy()
     strict, lax = (replace(rule, nats=max(rule.nats + each, 0)) for each in (-margin, margin))
-    return bool(rule.nats and (strict.winners(sums) != lax.winners(sums)).any())
+    return bool((strict.winners(sums) != lax.winners(sums)).any())
 
 
 def _too_close(rivals: pd.DataFrame, n_people: int) -> list[str]:

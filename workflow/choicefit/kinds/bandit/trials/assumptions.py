@@ -84,7 +84,8 @@ def _transitions(model: SubModel, coding: Coding) -> Doubt:
     }
     # The margins are two standard errors for a person, and three for everyone.
     crossed = [who for who, own in matches.items() if own.mean() < 0.5 - 1 / math.sqrt(len(own))]
-    common = np.concatenate(list((matches | {who: ~matches[who] for who in crossed}).values()))
+    is_crossed = set(crossed)
+    common = np.concatenate([own != (who in is_crossed) for who, own in matches.items()])
     if abs(common.mean() - expected) > 0.05 + 1.5 / math.sqrt(len(common)):
         return (
             f"expects {expected:.0%} of transitions to be common, but {common.mean():.0%} are.",

@@ -48,16 +48,7 @@ def with_estimated_world(dataset: Dataset, task: Task) -> Dataset:
     try:
         for stage in range(1, stages + 1):
             steps = _steps(dataset, task, stage, stages)
-            stated = None
-            if (
-                stage == stages
-                and isinstance(task.estimate_payoffs, list)
-                and task.estimate_payoffs
-            ):
-                # A lone cue has no label, and a second choice's state always counts.
-                named = task.estimate_payoffs
-                stated = [name for name in named if name != "cue" or name in steps.labels]
-            by = _best_grouping(steps, stated, arms)
+            by = _best_grouping(steps, _stated(task, steps) if stage == stages else None, arms)
             group = _codes([steps.labels[name] for name in by], len(steps.rows))
             states = cues if stage == 2 else 1
             lotteries = _lotteries(steps, group, states, arms)
@@ -122,6 +113,14 @@ def _steps(dataset: Dataset, task: Task, stage: int, stages: int) -> _Steps:
         prizes,
         prizes[STATE if stage < stages else REWARD],
     )
+
+
+def _stated(task: Task, steps: _Steps) -> list[str] | None:
+    """A lone cue has no label, and a second choice's state always counts."""
+    named = task.estimate_payoffs
+    if isinstance(named, bool) or not named:
+        return None
+    return [name for name in named if name != "cue" or name in steps.labels]
 
 
 def _groupings(steps: _Steps) -> Iterator[list[str]]:

@@ -104,7 +104,9 @@ class UnusedColumns:
     def _trial(self, column: _Column) -> Question | None:
         if "trial" in self.reading.cells.columns:
             return None
-        parts = [column.numbers[block] for rows in self.people for block in self._blocks(rows)]
+        parts = [
+            column.numbers[block] for rows in self.people for block in blocks_of(rows, self.values)
+        ]
         counts = all(
             (own == own.round()).all() and len(np.unique(own)) == len(own) > np.ptp(own) / 3
             for own in parts
@@ -119,7 +121,9 @@ class UnusedColumns:
     def _forced(self, column: _Column) -> Question | None:
         if "forced" in self.reading.cells.columns or len(np.unique(column.codes[self.rows])) != 2:
             return None
-        blocks = [column.codes[block] for rows in self.people for block in self._blocks(rows)]
+        blocks = [
+            column.codes[block] for rows in self.people for block in blocks_of(rows, self.values)
+        ]
         leads = len(blocks) > 2 and all(
             own[0] == blocks[0][0]
             and np.count_nonzero(np.diff(own)) == 1
@@ -250,8 +254,5 @@ class UnusedColumns:
                     "If people learnt from both, make the reward their sum with data.derive",
                 )
 
-    def _blocks(self, rows: Rows) -> list[Rows]:
-        return blocks_of(rows, self.values)
-
     def _bandits(self, rows: Rows) -> list[Rows]:
-        return self._blocks(rows) if self.reading.task.reset_between_blocks else [rows]
+        return blocks_of(rows, self.values) if self.reading.task.reset_between_blocks else [rows]
