@@ -3,6 +3,7 @@
 import math
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from scipy import integrate, special, stats
 from choicefit.comparison.fits import fits_table
 from choicefit.comparison.group_selection import exceedance, select_for_group
 from choicefit.fitting.records import Checks, TemperedFit
-from choicefit.kinds.bandit.report.findings import doubts
+from choicefit.kinds.bandit.jobs.summarising import with_every_caveat
 from choicefit.kinds.bandit.report.summary import summary
 from choicefit.kinds.bandit.tables.comparison import compare
 from choicefit.kinds.bandit.tables.estimates import (
@@ -26,7 +27,6 @@ from choicefit.kinds.bandit.tables.families import families_table
 from choicefit.kinds.bandit.tables.pooled import NamedFit, PooledTables
 from choicefit.pooling.design import Design
 from choicefit.pooling.records import PooledFit, PooledGroup, PooledPerson
-from choicefit.results import Results
 from choicefit.tables import write_table
 from helpers import PAPER, study
 
@@ -64,9 +64,9 @@ def made_up_pools(held_out):
         )
 
 
-def compared(wbic, evidence=None, held_out=(), criterion="wbic"):
+def compared(wbic, evidence=None, held_out=(), criterion="wbic", models=None):
     fits, file = made_up_fits(wbic, evidence), study(comparison__criterion=criterion).file
-    models = {name: PAPER[name] for _, name in fits}
+    models = study(models=models).models if models else {name: PAPER[name] for _, name in fits}
     ids = list({who: None for who, _ in fits})
     people = pd.DataFrame({"id": ids, "n_trials": 40, "chance": 40 * math.log(3)}, ids)
     pooled = PooledTables.of(made_up_pools(held_out), ids)
@@ -89,9 +89,9 @@ def compared(wbic, evidence=None, held_out=(), criterion="wbic"):
     with tempfile.TemporaryDirectory() as folder:
         for name, table in tables.items():
             write_table(Path(folder, f"{name}.csv"), table)
-        caveats = pd.DataFrame({"caveat": doubts(Results(Path(folder)))}, dtype="str")
-        write_table(Path(folder, "caveats.csv"), caveats)
-        text = summary(file, Results(Path(folder)))
+        work = SimpleNamespace(results=Path(folder))
+        text = summary(file, with_every_caveat(work))
+        assert summary(file, with_every_caveat(work)) == text  # as when a cluster retries the job
     return comparison, tables["demonstrator"], " ".join(text.split())
 
 
@@ -193,6 +193,20 @@ def test_a_tie_or_a_fixed_value_unbalances_the_families():
     assert is_balanced(fixed={"lapse": 0})
     assert not is_balanced(tie={"alpha_forgone": "alpha_neg"})
     assert not is_balanced(fixed={"q_init": 0.5})
+
+
+def test_models_that_differ_only_in_what_they_hold_are_told_apart():
+    held = [{}, {"tie": {"alpha_neg": "alpha_f"}}, {"fixed": {"lapse": 0.02, "q_init": 0.5}}]
+    free = ["alpha", "beta", "alpha_f"]
+    models = [{"name": f"m{at}", "free": free} | each for at, each in enumerate(held, 1)]
+    comparison, _, text = compared([[1, 2, 3]] * 3, models=models)
+    assert comparison.model_comparison.fixed_or_tied.tolist() == [
+        "q_init = 0.95",
+        "alpha_neg = alpha_f; q_init = 0.95",
+        "q_init = 0.5; lapse = 0.02",
+    ]
+    assert "q_init = 0.5; lapse = 0.02" in text
+    assert "fixed_or_tied" not in compared([[1, 2, 3]] * 3)[0].model_comparison
 
 
 def test_the_summary_names_wbics_model_where_all_agree():

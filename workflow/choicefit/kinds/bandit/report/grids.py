@@ -4,6 +4,7 @@ import pandas as pd
 
 from choicefit.kinds.bandit.simulation.behaviour import MEASURES
 from choicefit.report.grid import Grid, cells, grid
+from choicefit.report.text import aligned
 from choicefit.results import Results
 
 _WIDEST_CONTENTS = 40  # characters
@@ -30,6 +31,7 @@ def models(results: Results, shows_wins: bool) -> Grid:
     contents = grid(table, {"learner": "learner"}) | {
         name: ["x" if is_free else "" for is_free in parameters[name]] for name in parameters
     }
+    contents |= grid(table, {"fixed or tied": "fixed_or_tied"})
     scores = {
         heading: cells(table[name], ".1f")
         for heading, name in sums.items()
@@ -46,7 +48,7 @@ def models(results: Results, shows_wins: bool) -> Grid:
         },
     )
     # Many parameters would push the answer off the page.
-    is_wide = len("  ".join(contents)) > _WIDEST_CONTENTS
+    is_wide = len(aligned(contents).partition("\n")[0]) > _WIDEST_CONTENTS
     return grid(table, {"model": "model"}) | (scores | contents if is_wide else contents | scores)
 
 

@@ -16,7 +16,7 @@ DELTA_RULE = "delta_rule"
 """The default, and the only learner with a fast pass."""
 
 # A parameter's name heads a column of model_comparison.csv, and a variable of the saved draws.
-_TAKEN = r"(model|learner|rank|note|pxp|chain|draw|log_lik|win_share|expected_frequency|chance_sum|aic_sum|bic_sum|n_participants|n_best|ranked_by)$|(wbic|neg_log_evidence|held_out_sum|(delta|rank)_(wbic|evidence|held_out))"  # noqa: E501
+_TAKEN = r"(model|learner|rank|note|pxp|chain|draw|log_lik|win_share|expected_frequency|chance_sum|aic_sum|bic_sum|n_participants|n_best|ranked_by|fixed_or_tied)$|(wbic|neg_log_evidence|held_out_sum|(delta|rank)_(wbic|evidence|held_out))"  # noqa: E501
 
 _NEEDS = ("forgone", "negative_reward", "rewards_on_both_sides")
 

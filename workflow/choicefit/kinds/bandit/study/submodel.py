@@ -71,6 +71,16 @@ class SubModel(Section):
             settings[name] = stated.get(name, default)
         return settings
 
+    @property
+    def held(self) -> dict[str, str]:
+        """In words, each tie or fixed value that is not neutral. These can add a mechanism too."""
+        known = self.learner.by_name
+        return {
+            name: f"{name} = {setting if isinstance(setting, str) else format(setting, '.10g')}"
+            for name, setting in (self.tied | self.fixed).items()
+            if setting != known[name].neutral
+        }
+
     def values_of(self, freed: str) -> list[str]:
         """The names in `free` that stand for this parameter."""
         return [name for name in self.priors if parameter_of(name) == freed]

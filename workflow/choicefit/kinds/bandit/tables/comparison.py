@@ -148,8 +148,21 @@ def _model_table(models: dict[str, SubModel], n_people: int) -> pd.DataFrame:
         table["learner"] = learners
     for name in shown_features(models):
         table[name] = [name in model.features for model in models.values()]
+    if any(held := [_held_apart(model, models) for model in models.values()]):
+        table["fixed_or_tied"] = held
     table["n_participants"] = n_people
     return table
+
+
+def _held_apart(model: SubModel, models: dict[str, SubModel]) -> str:
+    """Its ties, and any fixed value that another model of the learner fixes differently."""
+    kin = [each for each in models.values() if each.learner_name == model.learner_name]
+    return "; ".join(
+        words
+        for name, words in model.held.items()
+        if name in model.tied
+        or any(name not in each.freed and each.held.get(name) != words for each in kin)
+    )
 
 
 def _sums(by_criterion: dict[str, pd.DataFrame], criterion: str) -> pd.DataFrame:

@@ -45,12 +45,7 @@ def families_table(models: dict[str, SubModel], scores: pd.DataFrame, seed: int)
 
 
 def _apart_from(parameter: str, model: SubModel) -> list[str]:
-    """All else that makes the model what it is. A tie or a fixed value can add a mechanism too."""
-    known = model.learner.by_name
-    held = [
-        f"{name} = {setting}"
-        for name, setting in (model.tied | model.fixed).items()
-        if name != parameter and setting != known[name].neutral
-    ]
+    """All else that makes the model what it is."""
+    held = [words for name, words in model.held.items() if name != parameter]
     free = [name for name in model.features if name != parameter]
     return [model.learner_name, *sorted(free), *sorted(held)]
