@@ -15,10 +15,12 @@ import psutil
 import pytest
 import xarray
 from scipy import optimize, special
+from snakemake.cli import parse_args
 
 import choicefit
 import oracle
 from choicefit import notebook
+from choicefit.cli import snakemake_arguments
 from choicefit.files import PROJECT
 from choicefit.fitting.draws import as_netcdf
 from choicefit.kept_draws import merged
@@ -56,11 +58,22 @@ def test_the_notebook(here):
 def test_a_data_frame_gives_the_tables_of_its_csv(small, tmp_path):
     run(small, models=PLAIN)
     trials, folder = pd.read_csv("trials.csv"), tmp_path / "other"
-    choicefit.fit("study.yaml", trials, folder)
+    choicefit.fit("study.yaml", trials, folder, cores=1)
     assert all_tables(folder) == all_tables(small)
     assert Path.cwd() == small
     with pytest.raises(choicefit.DataError, match='No column is named "reward"'):
         choicefit.fit(study_keys(name="b"), trials.drop(columns="reward"), folder)
+
+
+def test_the_number_of_cores_reaches_snakemake(small, monkeypatch):
+    def stop(arguments, *_):
+        raise InterruptedError(parse_args(snakemake_arguments(arguments)[1])[1].cores)
+
+    monkeypatch.setattr(notebook, "_run", stop)
+    with pytest.raises(InterruptedError, match=r"^37$"):
+        choicefit.fit(study_keys(), cores=np.int64(37))
+    with pytest.raises(choicefit.StudyError, match="cores must be"):
+        choicefit.fit(study_keys(), cores=0)
 
 
 @pytest.mark.parametrize(

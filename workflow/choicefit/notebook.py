@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,7 @@ def fit(
     data: pd.DataFrame | None = None,
     folder: str | PathLike[str] = ".",
     target: str | None = None,
+    cores: int | None = None,
 ) -> Results:
     """Run a study, and return its results. See docs/python.md.
 
@@ -56,13 +58,16 @@ def fit(
     targets = ["all", *every_target()]
     if target not in (None, *targets):
         raise StudyError(f'"{target}" is not a target. {suggestion(str(target), targets)}')
+    if cores is not None and not (isinstance(cores, Integral) and cores > 0):
+        raise StudyError(f"cores must be a whole number above 0, and not {cores!r}.")
     if isinstance(study, Mapping):
         path = where / _GIVEN / f"{name}.yaml"
         write_whole(path, yaml.safe_dump(keys, sort_keys=False, allow_unicode=True).encode())
     else:
         path = Path(study).absolute()
     overrides = {} if data is None else _with_frame(keys, data, _GIVEN / f"{name}.csv", where)
-    _run([target or "all", "--configfile", str(path)], where, overrides)
+    limit = [f"--cores={cores}"] if cores else []
+    _run([target or "all", *limit, "--configfile", str(path)], where, overrides)
     return Results.of_finished(where / RESULTS / name)
 
 
