@@ -64,6 +64,14 @@ def test_a_table_as_people_save_it(here):
     assert covariates(path="people.xlsx") == clean
 
 
+def test_people_on_several_sheets_are_not_dropped(here):
+    with pd.ExcelWriter("people.xlsx") as book:
+        for group, own in PEOPLE.groupby("group"):
+            own.to_excel(book, sheet_name=group)
+    with pytest.raises(ChoicefitError, match=r"covariates\.sheet: matches 2 sheets"):
+        covariates(path="people.xlsx", sheet="{id}", blank="leave_out")
+
+
 def test_codes_that_were_saved_as_fractions(here):
     people = PEOPLE.assign(group=[1.0, 2.0] * 4, dose=[0.5] * 4 + [1.125] * 4, failed=0.0)
     people.loc[0, "failed"] = 1.0
