@@ -72,6 +72,28 @@ def test_people_on_several_sheets_are_not_dropped(here):
         covariates(path="people.xlsx", sheet="{id}", blank="leave_out")
 
 
+@pytest.mark.parametrize("column", ["phase", "cue"])
+def test_a_label_leaves_with_the_only_person_who_had_it(here, column):
+    trials = simulated_table(IDS, n_trials=12)
+    trials[column] = np.where(trials.trial > 6, "b", "c")
+    trials.loc[(trials.participant == "000") & (trials.trial < 4), column] = "a"
+    trials[(trials.participant != "000") | (trials.trial < 9)].to_csv("trials.csv", index=False)
+    PEOPLE.to_csv("people.csv", index=False)
+    keys = {"models": [PLAIN[0] | {"vary": {"alpha": column}}], "data__columns": {column: column}}
+    by_rule = {"path": "people.csv", "exclude_rows": {"age": "21.5"}}
+    asked, *others = (
+        BanditPlanner(study(**keys, **way)).workload.plan
+        for way in (
+            {"data__exclude_participants": ["000"]},
+            {"data__min_trials": 9},
+            {"covariates": by_rule},
+        )
+    )
+    for plan in others:
+        assert plan.models["plain"].free == ["alpha[b]", "alpha[c]", "beta"]
+        assert plan.participants == asked.participants
+
+
 def test_codes_that_were_saved_as_fractions(here):
     people = PEOPLE.assign(group=[1.0, 2.0] * 4, dose=[0.5] * 4 + [1.125] * 4, failed=0.0)
     people.loc[0, "failed"] = 1.0
@@ -110,6 +132,9 @@ def test_from_the_trial_files(here):
         (changed("age", {3: "NA"}), {}, 'line 5: participant "003" has a blank for age'),
         (changed("age", {3: "old"}), {}, 'line 5: age "old" is not a number'),
         (changed("age", {3: 999}), {}, "line 5: age is 999"),
+        (changed("age", {3: 999, 4: 777}), {}, r"line 5: age is 999.* 19 to 45.*\(999, 777\)"),
+        (changed("age", {3: 99, 4: 98}), {}, "line 5: age is 99,"),
+        (changed("age", {3: -9, 4: -8}), {}, "line 5: age is -9,"),
         (changed("age", {3: -9}), {}, "line 5: age is -9"),
         (changed("group", {3: "contrl"}), {}, 'only participant "003" has the group "contrl"'),
         (PEOPLE.assign(age=30), {}, 'age is "30" for everyone'),

@@ -1,10 +1,12 @@
 """Turn what is known of people into numbers and labels, or say why it cannot be used."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from choicefit.arrays import Floats
 from choicefit.errors import DataError
 from choicefit.kinds.bandit.study.schema import BanditData
 from choicefit.kinds.bandit.trials.dataset import Dataset
@@ -21,6 +23,7 @@ _COLLINEAR = 0.005
 """For two covariates, this is a correlation of 0.995."""
 _FAR = 3
 """Times the range of everyone else's values."""
+_MOST_CODES = 3
 _USUAL_CODES = (-9, -99, -999, 99, 999, 9999)
 
 
@@ -128,12 +131,19 @@ def _check_amounts(covariate: Covariate, people: People) -> None:
             f"covariates.columns: {name} has only the values {codes}. If they stand for groups, "
             f"add labels: {{{name}: [{codes}]}}. If they are amounts, {keep}."
         )
-    for who, value in covariate.values.items() if len(distinct) > 2 else ():
-        others = distinct[1:] if value == distinct[0] else distinct[:-1]
-        reach = 1 / _FAR if value in _USUAL_CODES else _FAR
-        if max(others[0] - value, value - others[-1]) > reach * (others[-1] - others[0]):
+    for far, others in _ends(distinct):
+        reach = 1 / _FAR if set(far) & set(_USUAL_CODES) else _FAR
+        if abs(far[-1] - others[0]) > reach * np.ptp(others):
+            who = next(who for who, value in covariate.values.items() if value == far[0])
             raise DataError(
-                f"{people.cells.place(people.rows[name][who])}: {name} is {value:g}, and "
-                f"otherwise runs from {others[0]:g} to {others[-1]:g}. If this is a code for no "
-                f"answer, blank it. If it is right, {keep}."
+                f"{people.cells.place(people.rows[name][who])}: {name} is {far[0]:g}, and "
+                f"otherwise runs from {others.min():g} to {others.max():g}. Blank any code for no "
+                f"answer ({', '.join(f'{each:g}' for each in far)}) or, if it is right, {keep}."
             )
+
+
+def _ends(distinct: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """The few outermost values, and then the others. Codes such as 98 and 99 hide each other."""
+    for count in range(1, min(len(distinct) // 3, _MOST_CODES) + 1):
+        for inwards in (distinct, distinct[::-1]):
+            yield inwards[:count], inwards[count:]

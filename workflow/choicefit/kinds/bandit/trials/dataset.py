@@ -1,8 +1,9 @@
 """A study's trials: read, checked and split by participant."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -60,6 +61,17 @@ class Dataset:
     def identity(self, key: str) -> tuple[str, str]:
         """The id and the condition, which may be empty."""
         return self.identities.get(key, (key, ""))
+
+    def without_unused_labels(self) -> Self:
+        """A label that only people who were left out had would be a parameter without data."""
+        people, labels = self.participants, dict(self.labels)
+        for name, every in self.labels.items():
+            key = f"label {name}"
+            used = np.unique(np.concatenate([trials.columns[key] for trials in people.values()]))
+            if len(used) < len(every):
+                labels[name] = [every[int(number) - 1] for number in used]
+                people = {who: trials.renumbered(key, used) for who, trials in people.items()}
+        return replace(self, participants=people, labels=labels)
 
     @property
     def missed_trials(self) -> int:

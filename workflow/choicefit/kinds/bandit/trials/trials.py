@@ -79,6 +79,11 @@ class Trials:
             columns={key: values[places] for key, values in self.columns.items()},
         )
 
+    def renumbered(self, key: str, kept: Floats) -> Self:
+        """With these of a column's labels, counted from 1 again."""
+        columns = self.columns | {key: np.searchsorted(kept, self.columns[key]) + 1.0}
+        return replace(self, columns=columns, cues=len(kept) if key == CUE else self.cues)
+
     def with_second_choices(self, choice: Ints) -> Self:
         """From trials whose cue is the state, counted from 1."""
         doubled = np.arange(len(choice)).repeat(2)
