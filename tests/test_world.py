@@ -6,9 +6,13 @@ import pytest
 
 from choicefit.errors import ChoicefitError
 from choicefit.kinds.bandit.planner import BanditPlanner
+from choicefit.kinds.bandit.simulation.behaviour import mean_quality
+from choicefit.kinds.bandit.simulation.design import Played, TaskDesign
 from choicefit.kinds.bandit.simulation.people import simulated_people
+from choicefit.kinds.bandit.simulation.pictures import grouped_means
+from choicefit.kinds.bandit.study.simulating import Picture
 from choicefit.kinds.bandit.trials.study_data import study_dataset
-from helpers import CHANCE, ONE_CORE, read, run, study, table, undocumented
+from helpers import CHANCE, MEANS, ONE_CORE, read, run, simulated_table, study, table, undocumented
 
 SECOND = {"data__columns": {"second": {"cue": "state", "choice": "choice_2"}}}
 SCHEDULE = """cue,arm,state,chance,mean
@@ -116,6 +120,109 @@ def test_estimated_payoffs_give_checks_and_a_picture(here, two_steps):
     assert undocumented(here, "results") == []
 
 
+def design_of(who, **keys):
+    checked = study(models=[CHANCE], **keys)
+    dataset = study_dataset(checked)
+    own = dataset.participants[who]
+    return TaskDesign.of(who, own, dataset.layout, dataset.world, checked.file.task), dataset.labels
+
+
+def picture_of(who, picture, **keys):
+    design, labels = design_of(who, pictures={"it": picture}, **keys)
+    means = grouped_means(Picture.model_validate(picture), design.as_played, labels, 0)
+    return {key[2]: value for key, value in means.iloc[0].items()}
+
+
+def test_a_transition_is_common_or_rare_by_its_own_blocks_chances(here, two_steps):
+    crossed = two_steps.state.map({"red": "blue", "blue": "red"})
+    is_late, is_rare = two_steps.trial > 75, (two_steps.state == "red") != (two_steps.choice == 1)
+    two_steps.assign(
+        block=is_late + 1, state=crossed.where(is_late, two_steps.state), reward=is_rare + 1
+    ).to_csv("trials.csv", index=False)
+    task = {"arms": 2, "reset_between_blocks": False}
+    picture = {"measure": "stay", "by": ["last_transition"]}
+    own = two_steps.query("participant == 'simulated01'")
+    by_hand = (own.choice == own.choice.shift(-1))[:-1].groupby(is_rare).mean()
+    found = picture_of("simulated01", picture, task=task, **SECOND)
+    assert found == pytest.approx({"common": by_hand[False], "rare": by_hand[True]})
+
+
+def test_staying_counts_trials_that_follow_no_feedback(here):
+    trials = simulated_table()
+    is_test = trials.trial > 20
+    trials.assign(phase=is_test + 1, reward=trials.reward.mask(is_test)).to_csv("trials.csv")
+    keys = {"data__blank_reward": "no_feedback", "task__payoffs": {"means": MEANS, "sd": 0.2}}
+    choice = trials.query("participant == 'p1'").choice
+    found = picture_of("p1", {"measure": "stay", "by": ["phase"]}, **keys)
+    assert found["2"] == pytest.approx((choice == choice.shift())[20:].mean())
+
+
+@pytest.mark.parametrize(
+    ("numbers", "resets", "positions"),
+    [
+        ([*range(6), *range(6)], True, [2, 3, 5, 6, 1, 2, 3, 4, 5, 6]),
+        ([*range(1, 13)], True, [2, 3, 5, 6, 1, 2, 3, 4, 5, 6]),
+        ([*range(6), *range(6)], False, [2, 3, *range(5, 13)]),
+        ([*range(101, 107), *range(201, 207)], False, [2, 3, *range(5, 13)]),
+        ([*range(0, 36, 3)], False, [*range(1, 11)]),  # these numbers do not count trials
+    ],
+)
+def test_a_dropped_trial_keeps_its_place_in_a_curve(here, numbers, resets, positions):
+    trials = simulated_table(n_trials=12).assign(block=np.tile(np.repeat([1, 2], 6), 3))
+    is_dropped = (trials.participant == "p1") & trials.trial.isin([1, 4])
+    trials.assign(trial=numbers * 3)[~is_dropped].to_csv("trials.csv", index=False)
+    task = {"arms": 3, "reset_between_blocks": resets, "payoffs": {"means": MEANS, "sd": 0.2}}
+    assert design_of("p1", task=task)[0].position.tolist() == positions
+
+
+def test_an_arm_at_the_edge_of_a_category_belongs_to_it(here):
+    means = [-0.6, 0.2, 0.6]
+    payoffs = {"means": means, "noise": "bernoulli", "outcomes": [-1, 1], "categories": means}
+    design, _ = design_of("planned", data=None, task={"arms": 3, "trials": 6, "payoffs": payoffs})
+    choice = np.arange(1, 4).repeat(6).reshape(3, 6)
+    assert mean_quality(Played(design, choice, 0.0 * choice), means).tolist() == [1, 2, 3]
+
+
+def test_a_schedule_with_its_states_crossed_is_refused(here, two_steps):
+    keys = {"task": {"arms": 2, "payoffs": {"schedule": "world.csv", "sd": 0}}, **SECOND}
+    assert study_dataset(study(models=[CHANCE], **keys)).world
+    (here / "world.csv").write_text(
+        SCHEDULE.replace("first,1", "first,3")
+        .replace("first,2", "first,1")
+        .replace("first,3", "first,2")
+    )
+    share = (two_steps.query("choice == 1").state == "blue").mean()
+    with pytest.raises(ChoicefitError, match=f"blue should be 80%, but was {share:.0%}"):
+        study_dataset(study(models=[CHANCE], **keys))
+
+
+def test_a_schedule_with_losses_of_the_other_sign_is_refused(here):
+    trials = pd.DataFrame({"participant": "p", "trial": range(400), "choice": [1, 2] * 200})
+    trials.assign(reward=trials.choice, gain=trials.choice + 1, loss=-1).to_csv("trials.csv")
+    task = {"arms": 2, "payoffs": {"schedule": "world.csv", "sd": 0}}
+    (here / "world.csv").write_text("arm,mean,gain,loss\n1,1,2,1\n2,2,3,1\n")
+    with pytest.raises(ChoicefitError, match="column loss: an arm that should average 1 gave -1"):
+        study_dataset(
+            study(task=task, parameters={}, models=[{"name": "m", "like": "banditNarm_4par"}])
+        )
+
+
+def test_a_parameter_that_varies_by_state_is_fitted_but_not_simulated(two_steps):
+    model = {"name": "m", "free": ["alpha", "beta"], "vary": {"beta": "cue"}}
+    assert not study_dataset(study(task__arms=2, models=[model], **SECOND)).world
+    with pytest.raises(ChoicefitError, match="can be fitted, but not simulated"):
+        study_dataset(study(task={"arms": 2}, models=[model], **SECOND))
+
+
+def test_agents_do_not_take_the_ids_of_the_people_whose_payoffs_they_meet(small):
+    checked = study(task__estimate_payoffs=["participant"], models=[CHANCE])
+    simulated_table(n_trials=200).to_csv("trials.csv", index=False)
+    played = simulated_people(
+        checked.file, study_dataset(checked), checked.models["chance"], [{}] * 4
+    )
+    assert played.participant.unique().tolist() == [f"simulated{n}" for n in range(1, 5)]
+
+
 def test_chances_must_add_up(here, two_steps):
     (here / "world.csv").write_text(SCHEDULE.replace("0.75", "0.7"))
     with pytest.raises(ChoicefitError, match=r"line 6: this arm's chances add up to 0\.95"):
@@ -124,14 +231,14 @@ def test_chances_must_add_up(here, two_steps):
         )
 
 
-def estimated(means, **task):
+def estimated(means, first_number=1, **task):
     """`means` is by person and trial, for the first of two arms. The other pays the opposite."""
     rng, (who, trial) = np.random.default_rng(1), np.indices(means.shape)
     choice = rng.integers(1, 3, means.shape)
     reward = np.where(choice == 1, means, -means) + rng.normal(0, 0.3, means.shape)
     columns = {
         "participant": who,
-        "trial": trial + 1,
+        "trial": trial + first_number,
         "choice": choice,
         "reward": reward,
         "best": means > 0,
@@ -149,6 +256,7 @@ def test_the_estimate_follows_what_the_payoffs_differ_by(here):
     assert "(outcomes by arm)" in estimated(0.5 + 0 * trials)
     assert "by arm, participant)" in estimated(people % 2 - 0.5)
     assert "by arm, runs of 25 trials)" in estimated(trials // 25 % 2 - 0.5)
+    assert "by arm, runs of 25 trials)" in estimated(trials // 25 % 2 - 0.5, first_number=0)
     own_reversals = np.random.default_rng(2).random((10, 100)).cumsum(axis=1) // 4 % 2 - 0.5
     assert estimated(own_reversals).startswith("not simulated")
     assert "by arm, best)" in estimated(own_reversals, estimate_payoffs=["best"])

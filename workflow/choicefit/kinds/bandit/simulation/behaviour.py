@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from choicefit.arrays import Floats, Mask
 from choicefit.kinds.bandit.simulation.design import Played
+from choicefit.kinds.bandit.trials.lotteries import REWARD
 from choicefit.kinds.bandit.trials.trials import CUE, Trials
 
 MEASURES = {
@@ -63,7 +64,8 @@ def mean_quality(played: Played, categories: list[float]) -> Floats:
         np.arange(len(design.rows)), played.columns.get(CUE, design.trials.cue).astype(int)
     )
     chosen_means = world.lotteries.means[met, played.choice - 1]
-    quality = np.searchsorted(categories, chosen_means, side="right")
+    rounding = 1e-9 * np.abs(world.lotteries.prizes[REWARD]).max()  # a mean is a sum over prizes
+    quality = np.searchsorted(categories, chosen_means + rounding, side="right")
     return np.asarray(
         quality[
             :, (design.trials.scored == 1) & (design.rows["stage"] == design.trials.stages)

@@ -56,7 +56,7 @@ class Played:
             design,
             trials=trials,
             rows=design.rows[::2],
-            position=(design.position[::2] + 1) // 2,
+            position=design.position[::2],
             world=design.world.at(firsts),
         )
         return Played(design, self.choice[:, ::2], self.reward[:, 1::2])
@@ -72,7 +72,7 @@ class TaskDesign:
     world: World
     """Of these rows."""
     position: Ints
-    """As `step`, but counting missed trials too."""
+    """Each trial's place since learning started, counting the missed and dropped ones too."""
 
     @classmethod
     def of(
@@ -87,10 +87,10 @@ class TaskDesign:
     ) -> Self:
         """`in_full` puts back the trials that they missed, where the task on them is known."""
         at = layout.in_order_of_play(who)
-        blocks = layout.rows["block"][at]
-        at = at[np.isin(blocks, blocks[layout.rows["place"][at] >= 0])]
-        position, is_played = _steps(layout.rows[at], task), layout.rows["place"][at] >= 0
-        kept = is_played | (in_full and own.is_plain) & (world.situations[at, 0] >= 0)
+        position = layout.positions(who, bool(task.reset_between_blocks))
+        blocks, is_played = layout.rows["block"][at], layout.rows["place"][at] >= 0
+        is_known = np.isin(blocks, blocks[is_played]) & (world.situations[at, 0] >= 0)
+        kept = is_played | (in_full and own.is_plain) & is_known
         at, position, is_played = at[kept], position[kept], is_played[kept]
         rows = layout.rows[at]
         trials = own.at(rows["place"], _steps(rows, task))

@@ -22,7 +22,9 @@ def grouped_means(
     before, could_stay = behaviour.staying(played)
     counts = np.broadcast_to(played.design.trials.scored == 1, played.choice.shape)
     if picture.measure == "stay" or {"last_reward", "last_transition"} & set(picture.by):
-        counts = could_stay & ~np.isnan(played.reward[:, before])
+        counts = could_stay
+    if "last_reward" in picture.by:
+        counts = counts & ~np.isnan(played.reward[:, before])
     (x, x_labels), *others = (
         _groups(name, picture, whole, before, labels, high_above) for name in picture.by
     )
@@ -70,11 +72,8 @@ def _groups(
         case "last_reward":
             return (played.reward[:, before] <= high_above).astype(int), ["high", "low"]
         case "last_transition":
-            state = whole.column(CUE)[:, 1::2]
-            return (state != _common_states(played)[played.choice - 1])[:, before].astype(int), [
-                "common",
-                "rare",
-            ]
+            is_rare = whole.column(CUE)[:, 1::2] != _common_states(played)
+            return is_rare[:, before].astype(int), ["common", "rare"]
         case "trial" | "repetition":
             count = pd.Series(before).groupby(behaviour.bandits(played.design.trials)).cumcount()
             bins = (
@@ -86,12 +85,8 @@ def _groups(
 
 
 def _common_states(played: Played) -> Indices:
-    """By arm: the likeliest state, on the first trial."""
-    lotteries, first = played.design.world.lotteries, played.design.world.situations[0, 0]
-    own = (slice(*ends) for ends in zip(lotteries.start[first], lotteries.stop[first], strict=True))
-    return np.array(
-        [
-            np.bincount(lotteries.prizes[STATE][at].astype(int), lotteries.chance[at]).argmax()
-            for at in own
-        ]
-    )
+    """By individual and trial: the likeliest state after their choice."""
+    world = played.design.world
+    states = np.unique(prizes := world.lotteries.prizes[STATE]).astype(int)
+    chances = np.array([world.lotteries.expected(prizes == state) for state in states])
+    return np.asarray(states[chances.argmax(axis=0)[world.situations[:, 0], played.choice - 1]])

@@ -48,5 +48,6 @@ def trials_table(
         values, name = flat(played.column(key)), name_of(key)
         if key.startswith("label "):
             values = np.array(labels[name])[values.astype(int) - 1]
-        columns[SECOND["cue"] if key == CUE and stages == 2 else name] = values
+        # Payoffs may be grouped by the real participant, whose id an agent must not take.
+        columns.setdefault(SECOND["cue"] if key == CUE and stages == 2 else name, values)
     return pd.DataFrame(columns)

@@ -94,7 +94,7 @@ def _steps(dataset: Dataset, task: Task, stage: int, stages: int) -> _Steps:
     labels |= {"participant": table["who"], "block": table["block"]}
     for size in _WINDOWS:
         labels[f"runs of {size} trials"] = _codes(
-            [table["block"], (table["trial"] - 1) // size], len(table)
+            [table["block"], (table["trial"] - layout.first_number) // size], len(table)
         )
     offered = (
         joined(lambda own: own.offered)[kept]

@@ -19,6 +19,7 @@ ROW = np.dtype(
         ("stage", "i4"),  # a trial with a second choice has a row for each
     ]
 )
+_GAPS = range(2, 11)
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,36 @@ class Layout:
         rows = self.in_order_of_play(who)
         place: Ints = self.rows["place"][rows]
         return rows[place >= 0][place[place >= 0].argsort()]
+
+    def positions(self, who: str, resets: bool) -> Ints:
+        """By row in the order of play: its trial's place since learning started, from 1.
+
+        A short gap in the numbers stands for trials that were dropped, or never recorded.
+        """
+        rows = self.rows[self.in_order_of_play(who)]
+        trials = rows[rows["stage"] == 1]
+        starts = np.diff(trials["block"], prepend=-1) != 0 if resets else trials["order"] == 0
+        rise = np.diff(trials["trial"], prepend=np.inf)
+        steps = np.where(
+            rise > 0, np.where(starts, 1, rise), trials["trial"] - self.first_number + 1
+        )
+        steps = np.where(np.isin(steps, _GAPS) & self._numbers_count_trials, steps, 1).astype(
+            np.int32
+        )
+        total = steps.cumsum()
+        positions = total - np.maximum.accumulate(np.where(starts, total - steps, 0))
+        return np.repeat(positions, len(rows) // len(trials)).astype(np.int32)
+
+    @cached_property
+    def first_number(self) -> float:
+        """Of anyone's trials. Many programs count from 0."""
+        return float(self.rows["trial"][self.rows["order"] >= 0].min())
+
+    @cached_property
+    def _numbers_count_trials(self) -> bool:
+        """They may instead count rows or seconds, or the trials of several conditions in turn."""
+        rises = np.diff(self.rows["trial"][np.concatenate(list(self._by_person.values()))])
+        return bool((rises == 1).sum() > 2 * (rises > 1).sum())
 
     @cached_property
     def _by_person(self) -> dict[str, NDArray[np.intp]]:

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from choicefit.arrays import Floats
+from choicefit.arrays import Floats, Mask
 from choicefit.kinds.bandit.study.simulating import Payoffs
 
 Indices = NDArray[np.intp]
@@ -56,12 +56,12 @@ class Lotteries:
     @cached_property
     def means(self) -> Floats:
         """By situation and arm, as is the next. NaN where they are unknown."""
-        return self._expected(self.prizes[REWARD])
+        return self.expected(self.prizes[REWARD])
 
     @property
     def variances(self) -> Floats:
         return np.asarray(
-            np.maximum(self._expected(self.prizes[REWARD] ** 2) - self.means**2, 0) + self.sd**2
+            np.maximum(self.expected(self.prizes[REWARD] ** 2) - self.means**2, 0) + self.sd**2
         )
 
     def only(self, situations: Indices) -> Self:
@@ -74,7 +74,8 @@ class Lotteries:
             self, start=ends - counts, stop=ends, chance=self.chance[rows], prizes=prizes
         )
 
-    def _expected(self, values: Floats) -> Floats:
+    def expected(self, values: Floats | Mask) -> Floats:
+        """By situation and arm, of a value for each prize."""
         sums = np.add.reduceat(
             np.append(self.chance * values, 0),
             np.ravel([self.start.ravel(), self.stop.ravel()], "F"),

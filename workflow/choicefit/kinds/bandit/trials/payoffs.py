@@ -1,4 +1,4 @@
-"""Join the task's payoffs to the trials, and check that they describe the same task."""
+"""Join the task's payoffs to the trials."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -118,47 +118,3 @@ def _keys(
         "trial": [f"{trial:.0f}" for trial in table["trial"].tolist()],
     }
     return list(zip(*(labels[name] for name in varies_by), strict=True))
-
-
-def check_against_rewards(dataset: Dataset, payoffs: Payoffs, reward_unit: float) -> None:
-    """Means in another order or unit would make agents play another task than people did."""
-    layout, people, world = dataset.layout, dataset.participants, dataset.world
-    assert world, "with_payoffs comes first"
-    rows = np.concatenate(list(map(layout.played, people)))
-    paid, arm, cue = (
-        np.concatenate([getattr(trials, name) for trials in people.values()])
-        for name in ("reward", "choice", "cue")
-    )
-    is_shown = ~np.isnan(paid) & (layout.rows["stage"][rows] == layout.rows["stage"].max())
-    paid, arm, met = reward_unit * paid[is_shown], arm[is_shown] - 1, world.met(rows, cue)[is_shown]
-    expected, variance = world.lotteries.means[met, arm], world.lotteries.variances[met, arm]
-    low, high = payoffs.outcomes
-    stated, found = np.sqrt(np.mean(variance)), np.sqrt(np.mean((paid - expected) ** 2))
-
-    def refuse(finding: str) -> DataError:
-        return DataError(
-            f"task.payoffs does not fit the rewards: {finding}. Give means and noise in the data's "
-            "own units, with the arms in the order of task.arms."
-        )
-
-    if (
-        payoffs.sd is None
-        and (low, high) != (0, 1)
-        and -1e-9 <= expected.min() <= expected.max() <= 1 + 1e-9
-    ):
-        as_chances = low + (high - low) * expected
-        if np.sum((paid - as_chances) ** 2) < np.sum((paid - expected) ** 2):
-            raise refuse(
-                f"the means look like chances. A chance p is a mean of {low:g} + {high - low:g} p"
-            )
-    # The slack is for chance, for rounding, and for rewards that were drawn once for everyone.
-    is_rich, spread = expected > expected.mean(), paid.std()
-    for group in np.unique(groups := 2 * arm + is_rich):
-        own = groups == group
-        ours, theirs = expected[own].mean(), paid[own].mean()
-        if abs(ours - theirs) > 0.3 * spread + 5 * stated / np.sqrt(own.sum()):
-            raise refuse(f"choices of an arm that should average {ours:.3g} paid {theirs:.3g}")
-    if abs(found - stated) > 0.1 * spread + stated * (0.2 + 5 / np.sqrt(len(paid))):
-        raise refuse(
-            f"they lie {found:.3g} from the means (RMS), where the noise implies {stated:.3g}"
-        )

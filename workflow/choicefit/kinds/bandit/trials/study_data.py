@@ -13,7 +13,8 @@ from choicefit.kinds.bandit.trials.covariates import with_covariates
 from choicefit.kinds.bandit.trials.dataset import Dataset, read_dataset
 from choicefit.kinds.bandit.trials.estimated_world import with_estimated_world
 from choicefit.kinds.bandit.trials.layout import ROW, Layout
-from choicefit.kinds.bandit.trials.payoffs import check_against_rewards, schedule_of, with_payoffs
+from choicefit.kinds.bandit.trials.payoff_checks import check_against_trials
+from choicefit.kinds.bandit.trials.payoffs import schedule_of, with_payoffs
 from choicefit.kinds.bandit.trials.questions import raise_unanswered
 from choicefit.kinds.bandit.trials.schedule import Schedule
 from choicefit.kinds.bandit.trials.suitability import check_models
@@ -30,7 +31,7 @@ def study_dataset(study: Study) -> Dataset:
     doubts = doubted_assumptions(study.models, Coding(dataset.participants, file.task.arms))
     raise_unanswered([*dataset.questions, *doubts], file.data)
     if payoffs:
-        check_against_rewards(dataset, payoffs, file.task.reward_unit)
+        check_against_trials(dataset, payoffs, file.task.reward_unit)
     elif file.task.estimate_payoffs:
         dataset = with_estimated_world(dataset, file.task)
     return dataset
@@ -45,6 +46,7 @@ def task_of(study: Study) -> Dataset:
         dataset = read_dataset(file.data, file.task, models, file.grouping_columns)
         if file.covariates:
             dataset = with_covariates(dataset, file.covariates, file.data)
+        dataset = dataset.without_unused_labels()
     else:
         dataset = _planned(file.task, schedule, outcomes)
     if payoffs and schedule:

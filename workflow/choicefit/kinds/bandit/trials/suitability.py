@@ -9,6 +9,7 @@ from choicefit.arrays import Floats
 from choicefit.errors import DataError
 from choicefit.kinds.bandit.study.checked import Study
 from choicefit.kinds.bandit.study.learner_text import LearnerText
+from choicefit.kinds.bandit.study.schema import Task
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.kinds.bandit.trials.columns import name_of
 from choicefit.kinds.bandit.trials.dataset import Dataset
@@ -26,6 +27,7 @@ def check_models(study: Study, dataset: Dataset) -> None:
             _other_task(model, everyone[0]),
             _unmet_needs(model, extremes, forgone),
             _varying(model, everyone, dataset.labels),
+            _unplayable(model, everyone[0], study.file.task),
         )
         if fault := next(faults, None):
             raise DataError(f'model "{name}": {fault}')
@@ -40,6 +42,16 @@ def _other_task(model: SubModel, trials: Trials) -> Iterator[str]:
         yield f"its learner is for {learner.arms} arms, and task.arms has {trials.arms}."
     if learner.states and (trials.stages, trials.cues) != (2, learner.states + 1):
         yield f"needs a second choice in one of {learner.states} states. See data.columns.second."
+
+
+def _unplayable(model: SubModel, trials: Trials, task: Task) -> Iterator[str]:
+    """A trial's parameters follow its labels, and an agent reaches other states than the person."""
+    is_simulated = task.payoffs or task.estimate_payoffs
+    if is_simulated and trials.stages == 2 and "cue" in model.vary.values():
+        yield (
+            "a parameter that varies by the state can be fitted, but not simulated. Remove any "
+            "task.payoffs and set task.estimate_payoffs to false, or use `stage` in a learner."
+        )
 
 
 def _unmet_needs(
