@@ -24,6 +24,7 @@ from choicefit.cli import snakemake_arguments
 from choicefit.files import PROJECT
 from choicefit.fitting.draws import as_netcdf
 from choicefit.kept_draws import merged
+from choicefit.kinds.bandit.jobs import regressors
 from choicefit.kinds.bandit.planner import BanditPlanner
 from choicefit.kinds.bandit.study.checked import checked_study
 from choicefit.kinds.bandit.study.learner import CHOICE_RULE, built_in, built_in_names
@@ -150,6 +151,7 @@ def test_regressors_and_the_maximum_likelihood(here):
     assert sorted(path.name[4:] for path in folder.iterdir()) == ["1", "2", "5", "ab", "abx2"]
     events = pd.read_csv(folder / "sub-2/func/sub-2_task-small_run-2_events.tsv", sep="\t")
     assert list(events)[:2] == ["onset", "duration"]
+    assert events.input_trial.tolist() == pytest.approx(own.trial[14:29].tolist())
     assert events["q[3]"].tolist() == pytest.approx(np.array(values)[14:29, 2])
 
     def loss(x):
@@ -218,6 +220,24 @@ def test_a_simulated_table_obeys_the_keys_that_are_new(small, monkeypatch):
     lengths = [[len(own.step) for own in each.participants.values()] for each in read]
     assert lengths == [[30] * 4, [20] * 4, [30] * 4]
     assert [len(each.identities) for each in read] == [0, 4, 0]
+
+
+def test_a_rule_that_shaped_a_simulated_table_is_not_applied_again():
+    old = {"derive": {"reward": {"sum": ["a", "b"]}}, "confirmed": ["q_init"]}
+    frame = pd.DataFrame({"participant": ["simulated1"], "age": [30]})
+    frame.attrs = {"choicefit": {"columns": {}}, "choicefit_from": old}
+    added = {"twice": {"sum": ["age", "age"]}}
+    reading = notebook._reading(old | {"derive": old["derive"] | added}, frame)
+    assert (reading["derive"], reading["confirmed"]) == (added, ["q_init"])
+    with pytest.raises(choicefit.DataError, match="look simulated"):
+        notebook._reading(old, frame.merge(pd.DataFrame({"age": [30]})))
+
+
+def test_nobody_is_filed_under_another_subjects_label():
+    expected = {"1.0": "1", "1_1": "11x2", "11": "11", "sub-07": "07", "2-34": "234x2"}
+    expected |= {"23-4": "234x3", "a b": "ab"}
+    assert regressors._labels(list(expected)) == expected
+    assert regressors._labels(list(expected)[::-1]) == expected
 
 
 def scans_of(events, **data):

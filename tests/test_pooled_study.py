@@ -156,6 +156,8 @@ def test_someone_with_visits_is_held_out_whole(here):
     assert float(drawn) == pytest.approx(
         results.rows("effects", parameter="beta")["median"].item(), rel=0.05
     )
+    with pytest.raises(choicefit.ChoicefitError, match="no draws match"):
+        results.draws(5, "plain", condition=0)  # 0 is a label, and not the want of one
     scores = results["pooled_scores"].pivot(index="participant", columns="model", values="held_out")
     assert scores.chance.tolist() == pytest.approx(np.log(3) * np.array([80] * 5 + [40]))
     assert results["model_comparison"].held_out_sum[0] == pytest.approx(scores.plain.sum())

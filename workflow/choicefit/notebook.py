@@ -66,7 +66,7 @@ def fit(
     else:
         path = Path(study).absolute()
     overrides = {} if data is None else _with_frame(keys, data, _GIVEN / f"{name}.csv", where)
-    limit = [f"--cores={cores}"] if cores else []
+    limit: list[str] = [f"--cores={cores}"] if cores else []
     _run([target or "all", *limit, "--configfile", str(path)], where, overrides)
     return Results.of_finished(where / RESULTS / name)
 
@@ -139,14 +139,25 @@ def _stated(keys: Mapping[str, Any]) -> dict[str, Any]:
 def _reading(stated: dict[str, Any], data: pd.DataFrame) -> dict[str, Any]:
     """A simulated table has its own columns, and the keys that shaped it have done their work."""
     if not (own := data.attrs.get("choicefit")):
+        ids = data.get("participant", pd.Series([""])).astype(str)
+        if len(ids) and ids.str.fullmatch(r"simulated\d+").all() and not stated.get("simulated"):
+            raise DataError(
+                "these trials look simulated, but lack the attrs that say so and how to read them. "
+                "A merge drops them: copy them over, or else set data.simulated to true."
+            )
         return stated
+    new = _changed(stated, data.attrs.get(_SIMULATED_FROM, {}) | {"confirmed": None})
+    columns = own["columns"] | (new.get("columns") or {})
+    return {**own, **new, "columns": columns, "simulated": True}
 
-    def changed(now: Mapping[str, Any], then: Mapping[str, Any]) -> dict[str, Any]:
-        return {key: each for key, each in now.items() if key not in then or each != then[key]}
 
-    used = data.attrs.get(_SIMULATED_FROM, {})
-    columns = own["columns"] | changed(stated.get("columns") or {}, used.get("columns") or {})
-    return {**own, **changed(stated, used), "columns": columns, "simulated": True}
+def _changed(now: Mapping[str, Any], then: Mapping[str, Any]) -> dict[str, Any]:
+    """Column by column, so that a new rule does not bring an old one back."""
+    changed = {key: each for key, each in now.items() if key not in then or each != then[key]}
+    for key, each in changed.items():
+        if isinstance(each, dict) and isinstance(old := then.get(key), dict):
+            changed[key] = {name: rule for name, rule in each.items() if rule != old.get(name, ...)}
+    return changed
 
 
 def _run(arguments: list[str], folder: Path, overrides: Mapping[str, Any]) -> None:

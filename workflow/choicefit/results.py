@@ -124,7 +124,7 @@ class Results(Mapping[str, pd.DataFrame]):
         merged by their mass, unless `peak` names one.
         """
         wanted: dict[str, object] = {"participant": str(participant), "stage": stage}
-        return self._draws(wanted | ({"peak": peak} if peak else {}), model, condition)
+        return self._draws(wanted | ({} if peak is None else {"peak": peak}), model, condition)
 
     def group_draws(
         self, model: str | None = None, *, condition: str | None = None
@@ -143,8 +143,8 @@ class Results(Mapping[str, pd.DataFrame]):
         if "draws" not in self:
             raise ChoicefitError("no draws were kept. Set fitting.keep_draws: true and run again.")
         wanted["model"] = model or self.winner
-        if condition and "condition" in self["draws"]:
-            wanted["condition"] = condition
+        if condition is not None and "condition" in self["draws"]:
+            wanted["condition"] = str(condition)
         rows = self.rows("draws", **wanted)
         if rows.empty:
             raise ChoicefitError(

@@ -1,6 +1,8 @@
 """The job that writes everything that models compute on each trial, as for fMRI."""
 
+import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -31,12 +33,15 @@ def write_regressors(work: Work) -> None:
         for at in dict.fromkeys(keys.at):
             table = _values_at(inputs, name, at)
             labels = pd.DataFrame({"model": name, "at": at}, table.index)
-            beside = own.rename(columns={each: f"input_{each}" for each in (*table, *labels)})
-            parts.append(pd.concat([labels, table, beside], axis=1))
+            parts.append(_beside(labels.join(table), own))
             if scans is not None:
                 folder = work.results / "events" / f"{folders[name]}_{at}"
                 _write_events(folder, _events(table, own, scans, plan.study.name))
     write_table(work.results / "regressors.csv", pd.concat(parts) if parts else pd.DataFrame())
+
+
+def _beside(ours: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([ours, own.rename(columns={each: f"input_{each}" for each in ours})], axis=1)
 
 
 def _values_at(inputs: Inputs, model: str, at: str) -> pd.DataFrame:
@@ -71,7 +76,7 @@ def _events(
 ) -> Iterator[tuple[Path, pd.DataFrame]]:
     """BIDS puts the onset and the duration first, and the rows in the order of their onsets."""
     times = scans[["onset", "duration"]]
-    events = pd.concat([times, table, own.drop(columns=[*times, *table], errors="ignore")], axis=1)
+    events = _beside(times.join(table), own)
     entities = pd.DataFrame(
         {"sub": table["participant"].map(_labels(table["participant"].unique().tolist()))}
     )
@@ -93,15 +98,17 @@ def _events(
 
 
 def _labels(names: list[str]) -> dict[str, str]:
-    """BIDS allows only letters and digits. Names that then clash get a number."""
-    labels: dict[str, str] = {}
-    taken = {""}
-    for name in names:
-        label = base = re.sub(r"[^A-Za-z0-9]", "", name.removeprefix("sub-"))[:60]
-        count = 1
-        while label.casefold() in taken:
-            count += 1
-            label = f"{base}x{count}"
-        labels[name] = label
-        taken.add(label.casefold())
+    """BIDS allows only letters and digits. Where names then clash, only one that needed no change
+    keeps its label, so that nobody is filed under another's. The rest get a number."""
+    stems = {name: re.sub(r"^sub-|(?<=\d)\.0+$", "", name) for name in names}
+    bases = {name: re.sub(r"[^A-Za-z0-9]", "", stem)[:60] for name, stem in stems.items()}
+    claims = Counter(base.casefold() for base in bases.values())
+    labels, taken = dict[str, str](), {""}
+    for name in sorted(names, key=lambda name: (stems[name] != bases[name], name)):
+        base = bases[name]
+        is_its_own = base == stems[name] or claims[base.casefold()] == 1
+        numbered = (f"{base}x{number}" for number in itertools.count(2))
+        options = itertools.chain([base] if is_its_own else [], numbered)
+        labels[name] = next(label for label in options if label.casefold() not in taken)
+        taken.add(labels[name].casefold())
     return labels
