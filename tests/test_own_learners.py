@@ -18,6 +18,7 @@ from choicefit.kinds.bandit.planner import BanditPlanner
 from choicefit.kinds.bandit.play import replay
 from choicefit.kinds.bandit.programs import program, program_of
 from choicefit.kinds.bandit.study.learner import built_in, built_in_names
+from choicefit.kinds.bandit.study.learner_text import LearnerText
 from choicefit.study.effort import Effort
 from choicefit.study.yaml_file import read_keys
 from helpers import ONE_CORE, code_in_manual, read, run, simulated_table, stored, study, table
@@ -117,6 +118,17 @@ def test_a_column_that_is_never_used_or_that_gives_the_outcome_away(small, own):
         BanditPlanner(study(**own)).overview(ONE_CORE)
     with pytest.raises(StudyError, match="cannot be known before the choice"):
         study(**own, data__columns={"size": "Reward"})
+
+
+def test_a_model_named_after_a_learner_must_say_which_it_uses(own):
+    with pytest.raises(StudyError, match="Add learner: decay_rule"):
+        study(**own | {"models": [{"name": "decay_rule", "free": ["alpha", "beta"]}]})
+
+
+def test_a_value_that_follows_a_loop_is_reported(small, own):
+    edit(small, "+= reward;", "+= reward;\n  for (k in 1:arms) { real inner; }\n  real last = 1;")
+    named = LearnerText.of(study(**own).models["decay"].learner).named_values
+    assert ("last" in named, "inner" in named) == (True, False)
 
 
 def test_a_users_names_never_collide_with_ours(small, own):

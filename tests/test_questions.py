@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import special
@@ -105,6 +106,14 @@ DOUBTFUL = {
         fine=lambda t: 250 * (t.trial % 7 == 0), result=lambda t: t.reward - t.fine
     ),
     "unused one": with_sides(TABLE),
+    "unused gain_loss": simulated(1, trials=80, cues=2).rename(columns={"shown": "gain_loss"}),
+    "unused pair": simulated(1, trials=80, cues=2)
+    .sort_values(["participant", "shown"])
+    .drop(columns="trial")
+    .rename(columns={"shown": "pair"}),
+    "unused trials.thisN": TABLE.rename(columns={"trial": "trial_id"}).assign(
+        **{"trials.thisN": lambda t: t.trial_id - 1, "trial_id": lambda t: t.trial_id * 7 % 41}
+    ),
 }
 
 
@@ -119,6 +128,45 @@ def test_a_doubt_stops_the_run_until_it_is_answered(here, name):
     assert f"# - {name}: " in text or "block" in DOUBTFUL[name]
     (here / "study.yaml").write_text(text.replace("\ndata:\n", f"\ndata:\n{line}\n"))
     assert study_dataset(load_study(Path("study.yaml"))).participants
+
+
+def test_a_cue_is_still_asked_about_once_the_sides_are_confirmed(here):
+    trials = simulated(1, trials=80, cues=2)
+    left = np.random.default_rng(1).integers(1, 3, len(trials))
+    trials.assign(left_stim=left, right_stim=3 - left).to_csv("trials.csv", index=False)
+    keys = {"task__arms": 2, "data__confirmed": ["unused left_stim"]}
+    with pytest.raises(ChoicefitError, match=r'\["unused left_stim", "unused shown"\]'):
+        study_dataset(study(**keys))
+
+
+def start_written_for(table):
+    table.to_csv("trials.csv", index=False)
+    Path("study.yaml").unlink(missing_ok=True)
+    write_study_file(Path("study.yaml"), ["trials.csv"], None, "utf-8")
+    keys = yaml.safe_load(Path("study.yaml").read_text())
+    return keys["parameters"]["q_init"]["fixed"], keys["task"]["reward_unit"]
+
+
+def test_codes_words_and_rare_losses_do_not_set_the_start(here):
+    coded = with_code(TABLE, -1)
+    assert start_written_for(coded.assign(reward=coded.reward.mask(coded.choice == -1, -1))) == (
+        0.5,
+        1,
+    )
+    words = TABLE.assign(reward=TABLE.reward.map({0: "lose", 1: "win"}))
+    assert start_written_for(words)[0] == "FILL IN"
+    net = np.resize([100, 50, 0, 100, -50, 50, -200, 25, -1150], len(TABLE))
+    start, unit = start_written_for(TABLE.assign(reward=net))
+    assert abs(start * unit) < 10
+
+
+def test_init_does_not_take_each_run_for_a_person(here):
+    for (who, run), own in TABLE.groupby(["participant", TABLE.trial // 21 + 1]):
+        own.drop(columns="participant").to_csv(f"sub-{who}_run-{run}.csv", index=False)
+    said = write_study_file(Path("study.yaml"), ["sub-*.csv"], None, "utf-8")
+    assert "a person seems to have several files" in said
+    TABLE.rename(columns={"participant": "Participant Private ID"}).to_csv("trials.csv")
+    assert len(initialised()) == 3
 
 
 def test_a_start_outside_the_rewards_and_a_mistyped_cue(here):

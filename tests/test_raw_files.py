@@ -128,6 +128,13 @@ def test_a_round_thousand_is_compared_as_one(clean):
     assert digests(data__decimal="comma", data__include_rows={"rt": {"above": 150}}) == clean
 
 
+def test_a_person_with_two_lists_of_trials_is_refused(here):
+    rows = TRIALS.to_dict("records")
+    as_json([{"practice": rows[:5], "main": rows[5:]}])(here / "t.json")
+    with pytest.raises(ChoicefitError, match=r"t\.json.* trials are in each of practice, main"):
+        read(data__path="t.json")
+
+
 def test_a_sheet_a_person(clean):
     with pd.ExcelWriter("t.xlsx") as book:
         pd.DataFrame({"note": ["pilot"]}).to_excel(book, sheet_name="notes")
@@ -143,11 +150,23 @@ def as_json(value):
 
 
 PEOPLE = [{"participant": who} | own.to_dict("list") for who, own in BY_PERSON.items()]
+MOUSE = {"x": [*range(6)], "y": [*range(6)]}
 WRITERS = [
     (
         "t.json",
         as_json(
             [row | {"keys": ["f", "j"], "view": {"x": 1}} for row in TRIALS.to_dict("records")]
+        ),
+    ),
+    ("t.json", as_json([row | MOUSE for row in TRIALS.to_dict("records")])),
+    ("t.json", as_json([each | {"focus": [{"event": "blur"}] * 6} for each in PEOPLE])),
+    (
+        "t.json",
+        as_json(
+            [
+                {"participant": who, "focus": [{"at": 1}] * 6, "trials": own.to_dict("records")}
+                for who, own in BY_PERSON.items()
+            ]
         ),
     ),
     ("t.json", as_json({"version": 7, "trials": TRIALS.to_dict("records")})),

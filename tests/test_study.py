@@ -51,6 +51,13 @@ NORMAL = {"dist": "normal", "mean": 0, "sd": 1}
         ({"parameters__gamma": {}}, 'parameters.gamma: "gamma" is not a parameter'),
         ({"models": [PLAIN, PLAIN | {"name": "b"}]}, 'models[2]: "b" is the same model as "a"'),
         ({"parameters__beta__prior": {"dist": "gamma", "shape": 2, "scale": 3}}, "1 / scale"),
+        ({"models": [{"name": "prl_rp"}]}, "only a label. Add like: prl_rp"),
+        (
+            {"models": ["igt_pvl_delta"], "parameters": {"lambda": {"prior": NORMAL}}},
+            "parameters.lambda: no model frees it. In igt_pvl_delta, its name is loss_aversion",
+        ),
+        ({"data__exclude_rows": {"rt": {"below": 0.15, "above": 3}}}, "no number meets all"),
+        ({"data__include_rows": {"rt": {"at_least": 3, "below": 3}}}, "no number meets all"),
         ({"name": "../up"}, "name: names a folder"),
         ({"name": ".store"}, "name: names a folder"),
         ({"fitting__chains": 2}, "fitting.chains: must be greater than or equal to 4"),

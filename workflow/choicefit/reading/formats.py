@@ -44,7 +44,7 @@ def open_tables(path: Path, wanted: Wanted, encoding: str, sheet: str | None) ->
             from choicefit.reading import nested  # brings pandas
 
             with _named(path):
-                grids = dict(nested.grids_in(value := nested.loaded(path, encoding)))
+                grids = dict(nested.grids_in(value := nested.loaded(path, encoding), wanted))
             if not grids:
                 held = listed(list(value), 20) if isinstance(value, dict) else "a single value"
                 raise DataError(f"{path} holds no table, only: {held}. Save its trials as CSV.")
@@ -72,8 +72,10 @@ def _named(path: Path) -> Iterator[None]:
     """These libraries have no one family of errors for a damaged file."""
     try:
         yield
-    except (DataError, MemoryError):
+    except MemoryError:
         raise
+    except DataError as error:
+        raise DataError(f"{path}, {error}") from None
     except Exception as error:
         name = _FORMAT_OF[path.suffix.lower()]
         advice = "Save it with -v7, as arrays or structs" if name == "MATLAB" else "Save it again"

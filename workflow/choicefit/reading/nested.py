@@ -10,7 +10,10 @@ import numpy as np
 import orjson
 import pandas as pd
 
+from choicefit.errors import DataError
+from choicefit.reading.header import Wanted
 from choicefit.reading.table import MISFIT, numbered
+from choicefit.words import listed
 
 Grid = list[list[Any]]
 _SHORTEST_COLUMN = 5
@@ -53,7 +56,7 @@ def _plain(value: Any) -> Any:
     return None if value is pd.NA else value
 
 
-def grids_in(value: Any, name: str = "") -> Iterator[tuple[str, Grid]]:
+def grids_in(value: Any, wanted: Wanted, name: str = "") -> Iterator[tuple[str, Grid]]:
     """Each under its place in the file, with its header as its first row."""
     if isinstance(value, dict):
         by_length = _columns(value)
@@ -62,9 +65,9 @@ def grids_in(value: Any, name: str = "") -> Iterator[tuple[str, Grid]]:
             yield named.strip() or "top level", _grid(_records(value, columns))
         for key, each in value.items():
             if not _is_column(each):
-                yield from grids_in(each, f"{name}.{key}".removeprefix("."))
+                yield from grids_in(each, wanted, f"{name}.{key}".removeprefix("."))
     elif isinstance(value, list) and all(isinstance(each, dict) for each in value):
-        yield name or "top level", _grid([row for each in value for row in _rows_of(each)])
+        yield name or "top level", _grid(_trials(value, wanted))
     elif isinstance(value, list) and all(map(_is_column, value)):
         width = max(map(len, value))
         header = [] if all(isinstance(cell, str) for cell in value[0]) else [numbered(width)]
@@ -74,7 +77,7 @@ def grids_in(value: Any, name: str = "") -> Iterator[tuple[str, Grid]]:
         )
     elif isinstance(value, list):
         for at, each in enumerate(value, 1):
-            yield from grids_in(each, f"{name}[{at}]")
+            yield from grids_in(each, wanted, f"{name}[{at}]")
 
 
 def _is_column(value: Any) -> bool:
@@ -116,21 +119,37 @@ def _records(record: dict[str, Any], columns: dict[str, list[Any]]) -> list[dict
     ]
 
 
-def _rows_of(record: dict[str, Any]) -> list[dict[str, Any]]:
-    """A record is a trial, or a person who has their trials as columns or as records."""
-    if columns := _main_columns(record):
-        return _records(record, columns)
-    inner = [
-        key
-        for key, each in record.items()
-        if isinstance(each, list) and len(each) >= _SHORTEST_COLUMN and isinstance(each[0], dict)
-    ]
-    if (
-        len(inner) == 1 and "trial_type" not in record
-    ):  # jsPsych's own trials can hold a mouse's path
-        own = {key: each for key, each in record.items() if key != inner[0]}
-        return [own | each for each in record[inner[0]] if isinstance(each, dict)]
-    return [record]
+def _trials(records: list[dict[str, Any]], wanted: Wanted) -> list[dict[str, Any]]:
+    """The records are trials, whatever lists they hold, if one has every column as a cell."""
+    if not _fewest_missing(records, wanted):
+        return records
+    return [row for record in records for row in _trials_of_person(record, wanted)]
+
+
+def _trials_of_person(record: dict[str, Any], wanted: Wanted) -> list[dict[str, Any]]:
+    """They are columns or records, beside which may be others, such as a questionnaire's."""
+    if "trial_type" in record:  # one of jsPsych's trials, which can hold a mouse's path
+        return [record]
+    columns = _main_columns(record)
+    tables = {listed(list(columns)): _records(record, columns)} if columns else {}
+    for key, each in record.items():
+        if isinstance(each, list) and len(each) >= _SHORTEST_COLUMN and isinstance(each[0], dict):
+            own = {name: value for name, value in record.items() if name != key}
+            tables[key] = [own | row for row in each if isinstance(row, dict)]
+    if len(tables) < 2:
+        return next(iter(tables.values()), [record])
+    lacking = {key: _fewest_missing(rows, wanted) for key, rows in tables.items()}
+    if len(whole := [key for key, count in lacking.items() if not count]) > 1:
+        raise DataError(f"in one person's record, trials are in each of {listed(whole)}. Keep one.")
+    return tables[min(tables, key=lacking.__getitem__)]
+
+
+def _fewest_missing(records: list[dict[str, Any]], wanted: Wanted) -> int:
+    headers = {
+        tuple(name for name, cell in _flattened(record) if not isinstance(cell, list))
+        for record in records
+    }
+    return min(len(wanted.missing_from(header)) for header in headers)
 
 
 def _grid(records: list[dict[str, Any]]) -> Grid:

@@ -74,7 +74,7 @@ def _surveyed(path: Path) -> dict[str, list[tuple[int, int]]]:
                     farthest = f"{get_column_letter(places[-1] + 1)}{row + 1}"
                 if places and (row + 1) * width > 20 * filled + _SPARSE:
                     raise DataError(
-                        f'{path}, sheet "{sheet.title}": the stray cell {farthest} is far from all '
+                        f'sheet "{sheet.title}": the stray cell {farthest} is far from all '
                         "the others. Delete it."
                     )
     return formulas

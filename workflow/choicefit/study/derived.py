@@ -54,14 +54,26 @@ class Bounds(Section):
         pairs = zip(tests, dict(self).values(), strict=True)
         return all(test(number, bound) for test, bound in pairs if bound is not None)
 
+    @property
+    def is_empty(self) -> bool:
+        lower = [bound for bound in (self.above, self.at_least) if bound is not None]
+        upper = [bound for bound in (self.below, self.at_most) if bound is not None]
+        return bool(lower and upper) and not self.holds((max(lower) + min(upper)) / 2)
+
 
 def _check_rule(rule: object, validate: Any) -> Any:
     try:
-        if (checked := validate(rule)) != Bounds():
-            return checked
+        checked = validate(rule)
     except ValidationError:
-        pass
-    raise ValueError("must be values, or a number under above, at_least, below or at_most")
+        checked = Bounds()
+    if checked == Bounds():
+        raise ValueError("must be values, or a number under above, at_least, below or at_most")
+    if isinstance(checked, Bounds) and checked.is_empty:
+        raise ValueError(
+            "no number meets all of these bounds at once. To drop the rows at both ends, keep "
+            "those between them, as in include_rows: {rt: {at_least: 0.15, at_most: 3}}"
+        )
+    return checked
 
 
 RowRules = dict[Text, Annotated[Texts | Bounds, WrapValidator(_check_rule)]]

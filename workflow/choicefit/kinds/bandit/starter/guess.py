@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from choicefit.errors import DataError
+from choicefit.kinds.bandit.trials.questions import FOR_MISSED
 from choicefit.kinds.bandit.trials.unused_columns import ID, name_key
 from choicefit.limits import MAX_ARMS
 from choicefit.reading.cells import Cells
@@ -38,6 +39,7 @@ _SURE = {
 """A name that only starts alike, such as reward_prob or chose_best, is offered and not taken."""
 NEEDED = ("choice", "reward")
 _WORDS_FOR_MISSED = {"none", "miss", "missed", "timeout"}
+_PART_OF_A_PERSON = r"(run|ses|session|block|visit|day)[\W_]?\d+"
 _FEW = 6
 
 
@@ -48,23 +50,33 @@ class Guess:
     """By column: why it is left to fill in."""
     arms: list[str] = field(default_factory=lambda: ["1", "2"])
     missed: list[str] = field(default_factory=list)
-    lowest: float = 0
-    highest: float = 1
-    """Of the outcomes, whoever earned them and however often."""
+    outcomes: list[float] = field(default_factory=list)
+    """The distinct ones, whoever earned them and however often."""
+
+    @property
+    def _ends(self) -> list[float]:
+        return list(
+            map(float, np.quantile(self.outcomes or [0, 1], [0.01, 0.99], method="nearest"))
+        )
 
     @property
     def reward_unit(self) -> float:
-        size, span = max(-self.lowest, self.highest), self.highest - self.lowest
-        return float(f"{min(size, span or size) or 1:.2g}")
+        lowest, highest = self._ends
+        size = max(-lowest, highest)
+        return float(f"{min(size, highest - lowest or size) or 1:.2g}")
 
     @property
     def middle(self) -> float:
-        """In model units, as are the next two."""
-        return round((self.lowest + self.highest) / 2 / self.reward_unit, 2) + 0
+        """In model units, as is the next. A rare large loss would drag the ends' midpoint."""
+        midpoint = sum(self._ends) / 2
+        lower, median, upper = np.quantile(self.outcomes or [0, 1], [0.25, 0.5, 0.75])
+        middle = midpoint if lower <= midpoint <= upper else float(median)
+        return round(middle / self.reward_unit, 2) + 0
 
     @property
     def reach(self) -> float:
-        return round((self.highest - self.lowest) / 2 / self.reward_unit, 2) or 0.5
+        lowest, highest = self._ends
+        return round((highest - lowest) / 2 / self.reward_unit, 2) or 0.5
 
     @property
     def has_few_arms(self) -> bool:
@@ -108,9 +120,22 @@ def guess(paths: Sequence[Path], encoding: str) -> Guess:
                 f"none is clear among {listed([_described(cells, n) for n in others], 12)}"
             )
         found.columns[ours] = None if ours in found.open else next(iter(exact or fitting), None)
+    if not found.columns["participant"] and not _are_ids(paths):
+        found.open.setdefault(
+            "participant",
+            "no column is clearly an id, and a person seems to have several files. Name the "
+            "column, or remove this line and give a pattern of their names in "
+            'data.participant_from_file_name, such as "sub-{id}_run-{block}"',
+        )
     if found.columns["choice"] and found.columns["reward"]:
         _add_outcomes(found, paths, encoding)
     return found
+
+
+def _are_ids(paths: Sequence[Path]) -> bool:
+    """Whether the files' names differ in more than the number of a run or a visit."""
+    stems = {re.sub(_PART_OF_A_PERSON, "", path.stem.casefold()) for path in paths}
+    return len(stems) == len(paths)
 
 
 def _could_be(ours: str, cells: Cells, name: str) -> bool:
@@ -149,8 +174,11 @@ def _add_outcomes(found: Guess, paths: Sequence[Path], encoding: str) -> None:
         arms, missed = labels.keys() - BLANKS, set()
     found.arms = _in_order({key: labels[key] for key in arms})
     found.missed = [labels[key] for key in sorted(missed - BLANKS)]
-    if outcomes := sorted({amount for key in arms for amount in paid[key]}):
-        found.lowest, found.highest = np.quantile(outcomes, [0.01, 0.99], method="nearest").tolist()
+    # A likely code for a missed trial will be asked about, and its reward is then no outcome.
+    sure = {key for key in arms if len(paid[key]) > 1 or not FOR_MISSED.fullmatch(key)}
+    found.outcomes = sorted(
+        {each for key in (sure if len(sure) > 1 else arms) for each in paid[key]}
+    )
 
 
 def _in_order(arms: dict[str, str]) -> list[str]:

@@ -45,10 +45,10 @@ class LearnerText:
         return NAME.findall(without_strings(self.code.get(block, "")))
 
     def outermost(self, block: str) -> str:
-        """The block's code, less whatever is in braces."""
+        """The block's code, with a semicolon for whatever is in braces."""
         code, count = without_strings(self.code[block]), 1
         while count:
-            code, count = re.subn(r"\{[^{}]*\}", lambda found: _blank(found[0]), code)
+            code, count = re.subn(r"\{[^{}]*\}", lambda found: _blank(found[0][:-1]) + ";", code)
         return code
 
     def reals_in(self, block: str) -> list[str]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from choicefit.kinds.bandit.study.factorial import expanded
 from choicefit.kinds.bandit.study.learner import DELTA_RULE, Learner, built_in, built_in_names
-from choicefit.kinds.bandit.study.named import with_named_models
+from choicefit.kinds.bandit.study.named import named_models, with_named_models
 from choicefit.kinds.bandit.study.resolve import Resolver, canonical_form
 from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
@@ -30,6 +30,7 @@ def resolved_models(study: StudyFile) -> tuple[dict[str, SubModel], list[str]]:
         for model in expanded(entry)
     ]
     problems += _name_problems(study, resolvers)
+    problems += _priors_by_other_names(study, resolvers)
     problems += _column_problems(study, resolvers)
     problems += [problem for resolver in resolvers for problem in resolver.problems()]
     if problems:
@@ -59,6 +60,11 @@ def _unknown_learners(study: StudyFile) -> Iterator[str]:
         if entry.learner not in known:
             advice = suggestion(entry.learner, known)
             yield f'models[{place}].learner: "{entry.learner}" is not a learner. {advice}'
+        elif "learner" not in entry.model_fields_set:
+            is_named = entry.name in named_models() and not entry.free
+            if entry.name in study.learners or is_named:
+                meant = f"{'like' if is_named else 'learner'}: {entry.name}"
+                yield f"models[{place}]: its name is only a label. Add {meant}, or rename it."
 
 
 def _name_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]:
@@ -86,6 +92,16 @@ def _name_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]
     for code in study.data.missed if study.data else []:
         if label_key(code) in arms:
             yield f'data.missed: "{code}" is also an arm. Remove it here or from task.arms.'
+
+
+def _priors_by_other_names(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]:
+    """The source's name for a parameter may be ours for another, whose prior nothing would use."""
+    freed = {name for resolver in resolvers for name in resolver.model.free}
+    idle = {name for name, own in study.parameters.items() if own.fixed is None} - freed
+    for like in filter(None, (entry.like for entry in study.models)):
+        for ours, theirs in named_models()[like].theirs.items():
+            if theirs in idle and ours in freed:
+                yield f"parameters.{theirs}: no model frees it. In {like}, its name is {ours}."
 
 
 def _column_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]:

@@ -23,7 +23,7 @@ from choicefit.words import counted, listed
 _FAR = 5
 """Times the range, or the size, of the other rewards."""
 _CODES = (-99, -999, -9999, 999, 9999)
-_FOR_MISSED = re.compile(r"\W*|.*(miss|none|time|late|slow|^no\b|^no[_r]| .* ).*|99+|-\d+|0")
+FOR_MISSED = re.compile(r"\W*|.*(miss|none|time|late|slow|^no\b|^no[_r]| .* ).*|99+|-\d+|0")
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,12 @@ class Reading:
         return np.concatenate(list(self.played.values()))
 
 
+def is_confirmed(question: Question, data: BanditData) -> bool:
+    return folded(question.name) in map(folded, data.confirmed)
+
+
 def raise_unanswered(questions: Iterable[Question], data: BanditData) -> None:
-    answered = set(map(folded, data.confirmed))
-    if asked := [each for each in questions if folded(each.name) not in answered]:
+    if asked := [each for each in questions if not is_confirmed(each, data)]:
         names = json.dumps([*data.confirmed, *(each.name for each in asked)], ensure_ascii=False)
         lines = [f"- {each.name}: {each.evidence} {each.remedy}" for each in asked]
         raise DataError(
@@ -92,7 +95,7 @@ def _arms_that_never_pay(reading: Reading) -> Iterator[Question]:
         if not len(own) or np.ptp(own) or own[0] > max(np.nanmin(others), 0):
             continue
         is_odd = (
-            _FOR_MISSED.fullmatch(label) or len(label) > 2 * np.median([len(a) for a in arms]) + 1
+            FOR_MISSED.fullmatch(label) or len(label) > 2 * np.median([len(a) for a in arms]) + 1
         )
         is_nine = label == "9" and len(arms) < 9
         is_unheard_of = own[0] not in others and own[0] <= 0 and len(np.unique(others)) > 2

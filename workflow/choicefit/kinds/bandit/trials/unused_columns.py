@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from choicefit.arrays import Floats
-from choicefit.kinds.bandit.trials.questions import Question, Reading
+from choicefit.kinds.bandit.trials.questions import Question, Reading, is_confirmed
 from choicefit.reading.numbers import parse_number
 from choicefit.reading.order import Rows, blocks_of
 from choicefit.reading.problems import quoted
@@ -20,10 +20,13 @@ from choicefit.words import listed
 
 _MOST_LABELS = 60
 ID = (
-    r"^(sub|subj|subject|participant|ppt|pp|person|worker|prolific|p|s)?(id|pid|nr|no|num|number|"
+    r"^(sub|subj|subject|participant|ppt|pp|person|worker|prolific|p|s)?(private|public)?(id|pid|nr|no|num|number|"
     r"code)?$"
 )
-_CUE = r"cue|stim|pair|context|state|picture|image|symbol|condition|^(left|right)"
+_SHOWN = r"cue|stim|pair|picture|image|symbol"
+_CUE = rf"{_SHOWN}|context|state|condition|^(left|right)"
+_KIND_OF_TRIAL = r"(win|gain).*loss|loss.*(win|gain)|set$"
+"""These may be known before the choice, though they match the next."""
 _AFTER_CHOICE = (
     r"correct|acc|best|optimal|rt$|time|reward|outcome|feedback|total|score|forgone|chosen|resp|"
     r"key|choice|win|loss|gain"
@@ -76,8 +79,12 @@ class UnusedColumns:
         """At most one for each column."""
         found = {each.name: each for each in [*self._net_rewards(), *self._sides()]}
         tests: list[Callable[[_Column], Question | None]] = [self._id, self._trial, self._forced]
+        # Until those are answered, the choice or the reward may be the wrong thing to test.
+        is_settled = all(is_confirmed(each, self.reading.data) for each in found.values())
+        evidence = " ".join(each.evidence for each in found.values())
         for column in self.columns:
-            for test in tests if found else [*tests, self._cue]:
+            could_be_cue = is_settled and quoted(column.header) not in evidence
+            for test in [*tests, self._cue] if could_be_cue else tests:
                 if question := test(column):
                     yield found.pop(question.name, question)
                     break
@@ -102,19 +109,21 @@ class UnusedColumns:
         return None
 
     def _trial(self, column: _Column) -> Question | None:
+        blocks = [block for rows in self.people for block in blocks_of(rows, self.values)]
+        parts = [column.numbers[block] for block in blocks]
         if "trial" in self.reading.cells.columns:
-            return None
-        parts = [
-            column.numbers[block] for rows in self.people for block in blocks_of(rows, self.values)
-        ]
-        counts = all(
-            (own == own.round()).all() and len(np.unique(own)) == len(own) > np.ptp(own) / 3
-            for own in parts
-        )
-        if counts and any((np.diff(own) < 0).any() for own in parts):
+            rises = all((np.diff(column.numbers[np.sort(block)]) > 0).all() for block in blocks)
+            shows_order = rises and column.is_called(r"trial|thisn|onset|time|start")
+        else:
+            shows_order = all(
+                (own == own.round()).all() and len(np.unique(own)) == len(own) > np.ptp(own) / 3
+                for own in parts
+            )
+        if shows_order and any((np.diff(own) < 0).any() for own in parts):
             return column.asked(
-                "numbers each person's rows, in another order than the file's",
-                "If it is the order of play, name it in data.columns.trial",
+                "puts each person's trials in another order than they were read in",
+                "If it is the order of play, name it in data.columns.trial, or set that to null "
+                "where the rows are in that order",
             )
         return None
 
@@ -144,16 +153,18 @@ class UnusedColumns:
             return None
         counts = [len(np.unique(column.codes[rows])) for rows in self.people]
         has_few = np.median(counts) <= min(len(self.rows) / len(self.people) / 3, _MOST_LABELS)
-        if not has_few or not self._is_interleaved(column) or column.is_called(_AFTER_CHOICE):
+        is_after = column.is_called(_AFTER_CHOICE)
+        if not has_few or (is_after and not column.is_called(_KIND_OF_TRIAL)):
             return None
-        if self._follows_the_choice(column):
+        # A column that comes in runs may only mark reversals, which people were not told of.
+        is_interleaved = self._is_interleaved(column)
+        if not (is_interleaved or column.is_called(_SHOWN)) or self._follows_the_choice(column):
             return None
-        if column.is_called(_CUE) or self._changes_what_arms_pay(column):
+        is_named = is_interleaved and not is_after and column.is_called(_CUE)
+        if is_named or self._changes_what_arms_pay(column):
             labels = listed([quoted(each) for each in column.labels.tolist()], 4)
             return column.asked(
-                f"changes from trial to trial ({labels}), as a cue does, yet all trials count as "
-                "one "
-                "bandit",
+                f"changes between trials ({labels}), as a cue does, yet they count as one bandit",
                 "If each has its own values to learn, name it in data.columns.cue",
             )
         return None
