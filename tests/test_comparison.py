@@ -17,7 +17,7 @@ from choicefit.comparison.group_selection import exceedance, select_for_group
 from choicefit.fitting.records import Checks, TemperedFit
 from choicefit.kinds.bandit.jobs.summarising import with_every_caveat
 from choicefit.kinds.bandit.report.summary import summary
-from choicefit.kinds.bandit.tables.comparison import compare
+from choicefit.kinds.bandit.tables.comparison import _participants_table, compare
 from choicefit.kinds.bandit.tables.estimates import (
     demonstrator_table,
     estimates_table,
@@ -247,6 +247,25 @@ def test_failed_chains_do_not_veto_a_sound_pooled_fit():
     comparison, _, text = compared(wbic, held_out=[[9, 2]] * 5, criterion="held_out")
     assert (comparison.winner, comparison.model_comparison.n_participants[0]) == ("m2", 5)
     assert "no score by WBIC" in text
+
+
+def test_no_sum_is_over_fewer_people_than_the_others():
+    wbic = [[1, 2]] * 7 + [[1, np.nan]] * 3
+    table = compared(wbic, held_out=[[9, 20]] * 10, criterion="held_out")[0].model_comparison
+    assert table.wbic_mcmc_sum.tolist() == pytest.approx([20, np.nan], nan_ok=True)
+
+
+def test_a_commoner_rival_that_is_no_more_complex_is_named():
+    held_out = [[90, 12, 10]] * 29 + [[90, 10, 70]]
+    comparison, _, text = compared([[9, 9, 9]] * 30, held_out=held_out, criterion="held_out")
+    assert comparison.winner == "m2"
+    assert "m3 is the likeliest to be the commonest" in text
+
+
+def test_someone_without_a_score_is_not_said_to_guess():
+    people = pd.DataFrame({"n_trials": 40, "chance": [20.0, 20]})
+    scores = pd.DataFrame({"a": [10.0, 30], "b": np.nan})
+    assert _participants_table(scores, people).better_than_chance.tolist() == [True, pd.NA]
 
 
 def test_a_missing_evidence_empties_the_sums_or_excludes_the_person():

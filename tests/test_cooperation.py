@@ -18,10 +18,11 @@ from choicefit.files import PROJECT
 from choicefit.kinds.cooperation import held_out
 from choicefit.kinds.cooperation.bayesian import fit_counts
 from choicefit.kinds.cooperation.counts import Counts, with_period_zero
-from choicefit.kinds.cooperation.decisions import read_decisions, structures_table
+from choicefit.kinds.cooperation.decisions import DESIGN, PAYOFFS, read_decisions, structures_table
 from choicefit.kinds.cooperation.fewa import observed_leads
 from choicefit.kinds.cooperation.program import regression_program
 from choicefit.kinds.cooperation.regression import coefficients
+from choicefit.kinds.cooperation.report import _verdict
 from choicefit.kinds.cooperation.schema import CooperationStudy, GameData, GameModel, Simulation
 from choicefit.kinds.cooperation.sensitivity import rank_effects
 from choicefit.kinds.cooperation.simulate import series
@@ -265,6 +266,18 @@ def test_faulty_models(model, words):
     }
     with pytest.raises(StudyError, match=re.escape(words)):
         validated(CooperationStudy, keys, "study.yaml")
+
+
+def test_a_lead_of_three_standard_errors_needs_more_than_three_labs():
+    table = pd.DataFrame({"model": ["a", "b"], "delta_log_lik": [0, 30], "delta_log_lik_se": 10})
+    assert "cannot be told apart" in _verdict(table, "study", 3)
+    assert "ahead of b" in _verdict(table, "study", 8)
+
+
+def test_a_constant_is_the_same_in_every_structure():
+    columns = dict.fromkeys([*DESIGN, *PAYOFFS], 0.9) | {"study": "a", "period": 1, "cooperated": 1}
+    decisions = pd.DataFrame(columns | {"structure": np.repeat([*"abcd"], [3, 7, 19, 101])})
+    assert structures_table(decisions).delta.tolist() == [0.9] * 4
 
 
 def test_a_study_of_ones_own_games(here):

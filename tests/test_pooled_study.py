@@ -148,7 +148,15 @@ def test_someone_with_visits_is_held_out_whole(here):
     trials.loc[number >= 6, "choice"] = np.random.default_rng(1).integers(1, 4, 200)
     trials.to_csv("trials.csv", index=False)
     keys = {"data__columns": {"condition": "visit"}, "fitting__keep_draws": True}
-    run(here, models=[PLAIN, CHANCE], **keys)
+    keys["parameters__beta"] = {
+        "prior": {"dist": "gamma", "shape": 2, "rate": 1},
+        "source": "a pilot",
+    }
+    own_prior = {"priors": {"beta": {"dist": "uniform", "lower": 0, "upper": 20}}}
+    shown = " ".join(run(here, models=[PLAIN | own_prior, CHANCE], **keys).stdout.split())
+    assert "(the logit for alpha; the logit between 0 and 20 for beta)" in shown
+    assert "among people who have the same covariates and condition" in shown
+    assert "a pilot" not in (here / "results/small/report.html").read_text()
     results = choicefit.load("results/small")
     beta = results.rows("pooled_levels", parameter="beta").set_index("level")
     assert beta["median"]["b"] < beta.lower["a"]

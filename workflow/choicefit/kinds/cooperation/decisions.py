@@ -53,7 +53,8 @@ def with_indices(games: pd.DataFrame) -> pd.DataFrame:
 def structures_table(decisions: pd.DataFrame) -> pd.DataFrame:
     """By structure. A delta that changes with the period is averaged over the decisions."""
     groups = decisions.groupby("structure", sort=False)
-    table = groups[["study"]].first().join(groups[[*DESIGN, *PAYOFFS]].mean())
+    means = groups[[*DESIGN, *PAYOFFS]].mean().round(12)  # or a constant would seem to vary
+    table = groups[["study"]].first().join(means)
     table = table.assign(
         decisions=groups.size(),
         longest=groups["period"].max(),

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
+from scipy import special
 
 from choicefit.jobs.analysis import AnalysisPlan
 from choicefit.kinds.cooperation import figures
@@ -50,7 +51,7 @@ def cooperation_report(plan: AnalysisPlan[CooperationStudy], results: Results) -
     )
 
 
-def _verdict(table: pd.DataFrame, unseen: str) -> str:
+def _verdict(table: pd.DataFrame, unseen: str, folds: int) -> str:
     best, *others = table.sort_values("delta_log_lik", kind="stable").itertuples()
     if not others:
         return (
@@ -62,7 +63,7 @@ def _verdict(table: pd.DataFrame, unseen: str) -> str:
         f"{second.delta_log_lik:.1f} nats a structure (standard error "
         f"{second.delta_log_lik_se:.1f})"
     )
-    if second.delta_log_lik <= 2 * second.delta_log_lik_se:
+    if second.delta_log_lik <= special.stdtrit(folds - 1, 0.975) * second.delta_log_lik_se:
         return (
             f"In an unseen {unseen}, {best.model} and {second.model} predict the next action "
             f"best, and cannot be told apart: they differ by {gap}."
@@ -74,11 +75,11 @@ def _verdict(table: pd.DataFrame, unseen: str) -> str:
 
 
 def _answer(results: Results) -> Iterator[Block]:
-    scores = results["held_out_scores"]
+    scores, structures = results["held_out_scores"], results["structures"]
     by_study = results.rows("held_out_variants", left_out="study", feedback="actions")
-    verdicts = [_verdict(scores, "game structure")]
+    verdicts = [_verdict(scores, "game structure", len(structures))]
     if len(by_study):
-        verdicts.append(_verdict(by_study, "study"))
+        verdicts.append(_verdict(by_study, "study", structures["study"].nunique()))
     yield " ".join(verdicts)
     doubts = []
     for column, words in {
@@ -282,18 +283,23 @@ def _diagnostics(results: Results) -> Iterator[Block]:
 def _methods(study: CooperationStudy, results: Results) -> str:
     structures, simulation = results["structures"], study.simulation
     models = list(map(_described, study.models))
-    feedback = (
-        "drawn actions"
-        if simulation.feedback == "actions"
-        else f"probabilities plus normal noise of sd {simulation.noise:g}"
+    noisy = f"probabilities plus normal noise of sd {simulation.noise:g}"
+    feedback, in_sensitivity = (
+        "drawn actions" if each.feedback == "actions" else noisy
+        for each in (simulation, study.sensitivity)
     )
+    exceptions = ""
+    if feedback == noisy and any(model.fewa for model in study.models):
+        exceptions = "fEWA learnt from drawn actions. "
+    if results.has("sensitivity") and in_sensitivity != feedback:
+        exceptions += f"The sensitivity analysis fed back {in_sensitivity}. "
     return (
         f"Following Nay & Vorobeychik (2016), we predicted {structures['decisions'].sum():,} "
         f"decisions in {counted(len(structures), 'game structure')}, leaving out one structure at "
         f"a time. The models were {', '.join(models)}. For each structure, {simulation.pairs:,} "
         f"pairs of agents played up to {simulation.periods} periods, with {feedback} fed back. "
-        f"WBIC (Watanabe 2013) used normal priors of sd {study.prior_sd:g} on the standardised "
-        "terms, with n the number of decisions."
+        f"{exceptions}WBIC (Watanabe 2013) used normal priors of sd {study.prior_sd:g} on "
+        "the standardised terms, with n the number of decisions."
     )
 
 

@@ -27,7 +27,7 @@ def social_report(plan: AnalysisPlan[SocialStudy], results: Results) -> Report:
         "Learning curves": list(_curves(study, results)),
         "Choice maps": list(_maps(study, results)),
         "Methods": [
-            _methods(study),
+            _methods(study, results),
             software(plan.versions, study.seed),
             in_full("Suganuma et al. 2025"),
         ],
@@ -156,13 +156,14 @@ def _maps(study: SocialStudy, results: Results) -> Iterator[Block]:
         )
 
 
-def _methods(study: SocialStudy) -> str:
+def _methods(study: SocialStudy, results: Results) -> str:
+    tests = "Conditions were compared by Wilcoxon rank-sum tests with Holm's correction. "
     return (
         f"The analyses follow Suganuma et al. (2025). The demonstrator was {study.watching.lead} "
         "trials ahead, and a participant could play alone from their trial "
         f"{study.watching.earliest_switch}. A choice counted as exploration if its arm did not "
         "have the highest mean reward so far, among the participant's own trials or, for the "
         "combined benchmark, those and the watched trials of the demonstrator's best arm. "
-        "Conditions were compared by Wilcoxon rank-sum tests with Holm's correction. Lines are "
+        f"{tests if results.has('exploration_tests') else ''}Lines are "
         "local linear LOESS fits with a span of 0.75."
     )

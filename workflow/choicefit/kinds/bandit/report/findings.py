@@ -1,15 +1,19 @@
 """What the tables say, in sentences, for the terminal and the page alike."""
 
+import math
+
 import pandas as pd
 
 from choicefit.comparison.fits import FAR_FROM_EVIDENCE
 from choicefit.kinds.bandit.report.grids import who
 from choicefit.kinds.bandit.simulation.behaviour import MEASURES
 from choicefit.kinds.bandit.study.schema import StudyFile
+from choicefit.kinds.bandit.study.submodel import SubModel, parameter_of
 from choicefit.kinds.bandit.tables.caveats import TOO_CLOSE, favourites, favours
 from choicefit.kinds.bandit.tables.criteria import CRITERIA
 from choicefit.pooling.records import GROUP_FAILED, LOW_RELIABILITY
 from choicefit.results import Results
+from choicefit.study.priors import AnyPrior
 from choicefit.words import counted, listed, named_people
 
 _MANY = 0.2  # of people outside their own 95% interval
@@ -95,7 +99,7 @@ def doubts(results: Results) -> list[str]:
     people, found = results["participants"], list(results["caveats"]["caveat"])
     if results.has("pooled_scores") and pooling(results)[1]:
         found.append("Some pooled fits are marginal or failed. See pooled_scores.csv.")
-    if len(guessers := people[~people["better_than_chance"].astype(bool)]):
+    if len(guessers := people[people["better_than_chance"].isin([False])]):
         found.append(
             f"No model beats chance for {guessers['participant'].nunique():,} of the people: "
             f"{named_people(list(who(guessers)))}."
@@ -167,10 +171,29 @@ def group_caption(results: Results) -> str:
     """Empty where the winner has no pooled estimates."""
     if results.rows("pooled_group", model=results.winner)["median"].isna().all():
         return ""
+    has_effects = has_rows_of_winner(results, "effects")
+    alike = " It is among people who have the same covariates and condition." if has_effects else ""
     return (
-        f"The group under {results.winner}, in model units. An sd is on the logit scale for a "
-        "parameter with two bounds, and on the log scale for one with a single bound."
+        f"The group under {results.winner}, in model units. An sd is on the "
+        f"unbounded scale: {_scales(results)}.{alike}"
     )
+
+
+def _scales(results: Results) -> str:
+    """Of the winner's parameters. The prior's bounds decide it, and not the parameter's."""
+    names: dict[str, dict[str, None]] = {}
+    for name, prior in SubModel.model_validate(
+        results.record["models"][results.winner]
+    ).priors.items():
+        names.setdefault(_scale(prior), {})[parameter_of(name)] = None
+    return "; ".join(f"{scale} for {', '.join(own)}" for scale, own in names.items())
+
+
+def _scale(prior: AnyPrior) -> str:
+    lower, upper = prior.support
+    if math.isinf(upper):
+        return "the value itself" if math.isinf(lower) else "the log"
+    return "the logit" if (lower, upper) == (0, 1) else f"the logit between {lower:g} and {upper:g}"
 
 
 def troubles(results: Results) -> pd.DataFrame:
@@ -247,7 +270,7 @@ def effects(results: Results) -> str:
     names = [f"{row.term} on {row.parameter}" for row in clear.itertuples()]
     found = f"{len(names)} exclude{'s' if len(names) == 1 else ''} 0: {listed(names)}"
     return (
-        f"Effects under {results.winner}, on the unbounded scale. Of "
+        f"Effects under {results.winner}, on the unbounded scale ({_scales(results)}). Of "
         f"{counted(len(table), 'interval')}, {found if names else 'none excludes 0'}. With no true "
         "effect, up to 1 in 20 would."
     )

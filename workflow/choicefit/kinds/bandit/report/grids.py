@@ -81,8 +81,10 @@ def effects(results: Results) -> Grid:
     columns = {"parameter": "parameter", "term": "term", "effect": "median:.2f"}
     columns |= {"95% interval": "lower to upper:.2f", "P(above 0)": "p_positive:.3f"}
     columns |= {"in sds": "d:.2f", "its interval": "d_lower to d_upper:.2f"}
-    columns |= {"typical value goes": "value_from to value_to:.3g"}
-    return grid(results.rows("effects", model=results.winner), columns)
+    table = results.rows("effects", model=results.winner)
+    is_interaction = table["term"].str.replace(r"\[.*?\]", "", regex=True).str.contains(":")
+    table = table.assign(value_from=table["value_from"].mask(is_interaction))  # a change, there
+    return grid(table, columns | {"typical value goes": "value_from to value_to:.3g"})
 
 
 def correlations(results: Results) -> Grid:

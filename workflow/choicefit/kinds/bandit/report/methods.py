@@ -38,7 +38,10 @@ def _fitting(plan: Plan, results: Results) -> str:
     )
     if not study.data:
         return text
-    statuses, first = results["fits"]["status"].value_counts(), results["model_comparison"].iloc[0]
+    statuses = pd.concat(
+        [results["fits"]["status"], results["posterior_checks"]["status"]]
+    ).value_counts()
+    first = results["model_comparison"].iloc[0]
     n_people, criterion = first["n_participants"], CRITERIA[first["ranked_by"]]
     selection = ""
     if pd.notna(first["pxp"]):
@@ -49,7 +52,7 @@ def _fitting(plan: Plan, results: Results) -> str:
     simplest = (
         f" The winner was the model with the fewest free parameters within {nats:g} nats of "
         "the lowest sum."
-        if (nats := criterion.simpler_wins_within) and len(plan.models) > 1
+        if (nats := criterion.simpler_wins_within) and len(plan.models) > 1 and results.winner
         else ""
     )
     return (
@@ -77,9 +80,10 @@ def _pooling(plan: Plan, results: Results) -> str:
     )
     return (
         f" Each model was also fitted hierarchically to the participants, by importance "
-        "sampling. On its unbounded scale (logit, log or its own), each parameter was normal over "
-        f"people{independently}{contrasts}. Its typical value had the stated prior, and the log of "
-        "its sd was "
+        "sampling. A parameter's unbounded scale was the logit between its prior's bounds, the log "
+        "where that prior was positive, and otherwise its own. On it, each parameter was normal "
+        f"over people{independently}{contrasts}. Its typical value had the stated prior, and the "
+        "log of its sd was "
         "normal(log(s / 2), 1), where s is half the distance between that prior's 16th and 84th "
         "centiles. Held-out prediction scores a person by minus the log probability of their "
         f"choices, given everyone else's.{_design(plan)}{troubles}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from choicefit.kinds.bandit.plan import Plan
 from choicefit.kinds.bandit.study.learner import DELTA_RULE
+from choicefit.kinds.bandit.study.schema import StudyFile
 from choicefit.kinds.bandit.study.submodel import SubModel
 from choicefit.report.document import Block, Lines, Table
 from choicefit.words import counted, listed
@@ -92,10 +93,7 @@ def _parameters(plan: Plan, models: Mapping[str, SubModel]) -> Table:
                 values[each] = (
                     f"equals {setting}" if isinstance(setting, str) else f"{setting:.10g}"
                 )
-        stated = plan.study.parameters.get(name)
-        origin = (
-            f"Its prior and value came from {stated.source}." if stated and stated.source else ""
-        )
+        origin = _origin(name, plan.study, models)
         source = f" ({parameter.source})" if parameter.source and name in in_use else ""
         rows.append(
             [
@@ -111,6 +109,18 @@ def _parameters(plan: Plan, models: Mapping[str, SubModel]) -> Table:
         {heading: [row[at] for row in rows] for at, heading in enumerate(headings)},
         "The parameters.",
     )
+
+
+def _origin(name: str, study: StudyFile, models: Mapping[str, SubModel]) -> str:
+    """The study's source is credited only with what it gave, and the models then used."""
+    if not ((stated := study.parameters.get(name)) and stated.source):
+        return ""
+    priors = [own.priors[own.values_of(name)[0]] for own in models.values() if name in own.freed]
+    values = [own.fixed[name] for own in models.values() if name in own.fixed]
+    given = [f"The prior {stated.prior}"] if stated.prior in priors else []
+    given += [f"the value {stated.fixed:.10g}"] if stated.fixed in values else []
+    words = " and ".join(given)
+    return f"{words[0].upper()}{words[1:]} came from {stated.source}." if given else ""
 
 
 def _by_model(settings: Mapping[str, str]) -> str:

@@ -101,6 +101,8 @@ def _estimates(plan: Plan, results: Results) -> Iterator[Block]:
         if pooled:
             yield Table("pooled_group", grids.group(results), pooled)
         group = " and the group's distribution from the pooled fit" if pooled else ""
+        if pooled and plan.design and plan.design.factors:
+            group += ", for people at the average of the covariates and conditions"
         caption = f"People's separate posterior medians under {winner}, against the priors{group}."
         yield Chart("estimates", estimate_figures.estimates(results, winner, model), caption)
         if pooled:
@@ -251,8 +253,8 @@ def _diagnostics(results: Results) -> Iterator[Block]:
             "why": "note",
         }
         caption = (
-            "Worst first. A marginal fit stays in the sums; a failed fit for WBIC takes its "
-            "participant out."
+            "Worst first. A marginal fit stays in the sums. A failed one has no numbers, and "
+            "excluded.csv lists anyone who left the sums for that reason."
         )
         yield Table("fits", grid(table, columns) | {"what to do": remedies}, caption)
     if results.has("traces"):

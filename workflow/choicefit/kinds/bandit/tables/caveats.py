@@ -42,7 +42,11 @@ def caveats(
         yield f"One person decides the winner: it changes without {who}."
     if votes["pxp"].max() > votes["pxp"][winner] + 0.05:
         commonest = votes["pxp"].idxmax()
-        if gaps["delta"][commonest] >= rule.nats:  # the rule has already passed over a nearer one
+        n_free = pd.Series(rule.n_free or 0, scores.columns)
+        was_passed_over = (
+            gaps["delta"][commonest] < rule.nats and n_free[commonest] > n_free[winner]
+        )
+        if not was_passed_over:
             yield (
                 f"If people differ in their models, {commonest} is the likeliest to be "
                 f"the commonest (pxp {votes['pxp'].max():.2f})."

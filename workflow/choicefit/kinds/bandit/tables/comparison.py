@@ -83,7 +83,7 @@ def compare(
         key: differences(matrix(each.column), matrix(f"{each.column}_mcse", 2), each.rule(models))
         for key, each in CRITERIA.items()
     }
-    participants = _participants_table(own_scores.dropna(axis=1), people)
+    participants = _participants_table(own_scores, people)
     table = _model_table(models, len(scores)).assign(ranked_by=criterion)
     if basis.has_winner:
         winner = str(by_criterion[criterion]["rank"].idxmin())
@@ -98,10 +98,8 @@ def compare(
             each["rank"] = math.nan
 
     table = table.join(_sums(by_criterion, criterion)).join(votes)
-    table.insert(
-        table.columns.get_loc("delta_wbic"), "wbic_mcmc_sum", matrix("wbic_mcmc").sum(min_count=1)
-    )
-    for name in ("aic", "bic"):
+    table.insert(table.columns.get_loc("delta_wbic"), "wbic_mcmc_sum", math.nan)
+    for name in ("wbic_mcmc", "aic", "bic"):
         table[f"{name}_sum"] = matrix(name).sum(skipna=False, min_count=1)
     table["chance_sum"] = participants["chance"].sum(min_count=1)
     table = table.astype({"n_best": "Int64"}).rename_axis("model").reset_index()
@@ -133,11 +131,13 @@ def _shared_out(scores: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
 
 
 def _participants_table(scores: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
-    table = people[["n_trials"]].copy()
+    table, has_every_score = people[["n_trials"]].copy(), scores.notna().all(axis=None)
+    scores = scores.dropna(axis=1)
     table["best_model"] = scores.idxmin(axis=1) if scores.size else None
     table["best_score"] = scores.min(axis=1)
     table["chance"] = people["chance"]
-    table["better_than_chance"] = table["best_score"] < table["chance"] - 1e-6  # as random is
+    is_better = table["best_score"] < table["chance"] - 1e-6  # as random is not
+    table["better_than_chance"] = is_better.astype("boolean").where(is_better | has_every_score)
     return table
 
 
