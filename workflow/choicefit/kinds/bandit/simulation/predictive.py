@@ -1,10 +1,12 @@
 """Posterior predictive checks: each person plays their own design again, from their own draws."""
 
-from collections.abc import Iterable, Mapping
+import warnings
+from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
+from choicefit.arrays import Floats
 from choicefit.fitting.records import FEW_DRAWS
 from choicefit.kinds.bandit.simulation import behaviour
 from choicefit.kinds.bandit.simulation.design import TaskDesign
@@ -13,7 +15,7 @@ from choicefit.kinds.bandit.study.simulating import Picture
 from choicefit.kinds.bandit.study.submodel import SubModel
 
 _ENDS = [0.025, 0.975]
-_COLUMNS = ["observed", "predicted", "lower", "upper"]
+_COLUMNS = ["observed", "predicted", "lower", "upper", "outside"]
 
 
 def predictive_tables(
@@ -31,7 +33,7 @@ def predictive_tables(
         both = design.as_played, design.played_by(model, agents, ["predictive", seed, who])
         high_above = behaviour.mean_reward(both[0])
         observed, predicted = (behaviour.measures(each, high_above) for each in both)
-        by_person[who] = _against(observed.iloc[0], predicted)
+        by_person[who] = _against(observed.columns, np.vstack([observed, predicted]))
         measures.add(observed, predicted)
         curves.add(*map(behaviour.learning_curves, both))
         for title, picture in pictures.items():
@@ -59,29 +61,39 @@ def _pictures_table(grouped: Mapping[str, "_GroupMeans"]) -> pd.DataFrame:
         for title, means in grouped.items()
         for cell, *values in sorted(means.table().itertuples(name=None))
     ]
-    return pd.DataFrame(rows, columns=["picture", "x", "line", *_COLUMNS, "outside"])
+    return pd.DataFrame(rows, columns=["picture", "x", "line", *_COLUMNS])
 
 
 class _GroupMeans:
     """Kept as running sums, so that memory does not grow with the people."""
 
     def __init__(self) -> None:
-        self._sums, self._counts = pd.DataFrame(), pd.DataFrame()
+        self._totals: dict[Hashable, Floats] = {}
 
     def add(self, observed: pd.DataFrame, predicted: pd.DataFrame) -> None:
-        both = pd.concat([observed, predicted], ignore_index=True)
-        both = both.loc[:, observed.iloc[0].notna() & predicted.notna().any()]
-        self._sums = self._sums.add(both.fillna(0), fill_value=0)
-        self._counts = self._counts.add(both.notna().astype(float), fill_value=0)
+        """Both have the same columns."""
+        both = np.vstack([observed.to_numpy(float), predicted.to_numpy(float)]).T
+        is_known = ~np.isnan(both)
+        sums_and_counts = np.stack([np.nan_to_num(both), is_known], axis=1)
+        counts = is_known[:, 0] & is_known[:, 1:].any(axis=1)
+        for name, own in zip(observed.columns[counts], sums_and_counts[counts], strict=True):
+            self._totals[name] = self._totals.get(name, 0) + own
 
     def table(self) -> pd.DataFrame:
-        means = (self._sums / self._counts).astype(float)
-        return _against(means.iloc[0], means.iloc[1:])
+        means = [sums / np.where(counts, counts, np.nan) for sums, counts in self._totals.values()]
+        names = pd.Index(list(self._totals), tupleize_cols=False)
+        return _against(names, np.reshape(means, (-1, 1 + FEW_DRAWS)).T)
 
 
-def _against(observed: pd.Series, predicted: pd.DataFrame) -> pd.DataFrame:
-    lower, upper = predicted.quantile(_ENDS).to_numpy()
-    table = pd.DataFrame(
-        np.transpose([observed, predicted.mean(), lower, upper]), observed.index, _COLUMNS
+def _against(names: pd.Index, values: Floats) -> pd.DataFrame:
+    """The first row was observed, and the others predicted."""
+    observed, predicted = values[0], values[1:]
+    with warnings.catch_warnings(action="ignore"):  # nobody may have had an occasion for a measure
+        (lower, upper), mean = (
+            np.nanquantile(predicted, _ENDS, axis=0).reshape(2, -1),
+            np.nanmean(predicted, axis=0),
+        )
+    is_outside = (observed < lower - 1e-9) | (observed > upper + 1e-9)
+    return pd.DataFrame(
+        dict(zip(_COLUMNS, [observed, mean, lower, upper, is_outside], strict=True)), names
     )
-    return table.assign(outside=(observed < lower - 1e-9) | (observed > upper + 1e-9))
