@@ -162,7 +162,7 @@ def test_draws_that_were_cut_short_are_made_again(small):
     assert len(path.read_bytes()) == len(whole)
 
 
-_METHOD = {"revision": 6, "code": "588b0360b1bb"}
+_METHOD = {"revision": 6, "code": "455aa050fd59"}
 _DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
 
 

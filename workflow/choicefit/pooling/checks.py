@@ -75,10 +75,10 @@ def checked_group(
     marginal = sum(person.status == "marginal" for person in people)
     if failed > _SHARE_THAT_MAY_FAIL * len(people):
         status, reason = "failed", f"{failed:,} of {len(people):,} people could not be weighed"
-    elif error > 2 * _MOST_ERROR or marginal_variance > MARGINAL * max(
-        aims.marginal_variance * len(people), 1
-    ):
+    elif marginal_variance > MARGINAL * max(aims.marginal_variance * len(people), 1):
         status, reason = "failed", "people's points were too sparse for so narrow a group"
+    elif error > 2 * _MOST_ERROR:
+        status, reason = "failed", f"a median's Monte Carlo error is {error:.2f} posterior sds"
     elif status == "ok" and (error > _MOST_ERROR or failed or marginal > len(people) / 10):
         status, reason = "marginal", "some weights met only the looser check"
     return PooledGroup(status=status, reason=reason, ess=group.ess, pareto_k=k)
