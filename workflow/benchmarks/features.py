@@ -1,6 +1,7 @@
 """Every feature at several sizes, and through each way in."""
 
 import contextlib
+import io
 import itertools
 import sys
 import zipfile
@@ -99,7 +100,7 @@ def _costs(folder: Path, size: Size, seed: int) -> dict[str, object]:
 
 def _job_costs(folder: Path) -> dict[str, Cost]:
     """Of a run whose jobs are started one by one, as Snakemake would start them."""
-    with contextlib.chdir(folder):
+    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()):
         run = Run(plan_run(open_study(Path("study.yaml"), {}), ["all"], Machine(workers=1)))
         run.start()
         command = [sys.executable, "-m", "choicefit", "job"]
