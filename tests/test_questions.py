@@ -139,6 +139,14 @@ def test_a_cue_is_still_asked_about_once_the_sides_are_confirmed(here):
         study_dataset(study(**keys))
 
 
+def test_an_outcome_in_words_and_a_mark_of_reversals_are_no_cues(here):
+    trials = simulated(1, trials=80, cues=2).sort_values(["participant", "shown"])
+    trials = trials.assign(reward=(2 * trials.reward - 1) * trials.choice, trial=range(240))
+    trials["win_loss"] = np.where(trials.reward > 0, "win", "loss")
+    trials.rename(columns={"shown": "good_stim"}).to_csv("trials.csv", index=False)
+    assert len(initialised()) == 3
+
+
 def start_written_for(table):
     table.to_csv("trials.csv", index=False)
     Path("study.yaml").unlink(missing_ok=True)
@@ -155,9 +163,13 @@ def test_codes_words_and_rare_losses_do_not_set_the_start(here):
     )
     words = TABLE.assign(reward=TABLE.reward.map({0: "lose", 1: "win"}))
     assert start_written_for(words)[0] == "FILL IN"
-    net = np.resize([100, 50, 0, 100, -50, 50, -200, 25, -1150], len(TABLE))
-    start, unit = start_written_for(TABLE.assign(reward=net))
-    assert abs(start * unit) < 10
+    for outcomes, middle in [
+        ([100, 50, 0, 100, -50, 50, -200, 25] * 3 + [-1150], 0),
+        ([0, 10] * 20 + [-250], 0),
+        ([0, 90, 0, 95, 100, 92, 98], 50),
+    ]:
+        start, unit = start_written_for(TABLE.assign(reward=np.resize(outcomes, len(TABLE))))
+        assert start * unit == pytest.approx(middle, abs=1)
 
 
 def test_init_does_not_take_each_run_for_a_person(here):

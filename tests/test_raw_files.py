@@ -169,6 +169,9 @@ WRITERS = [
             ]
         ),
     ),
+    ("t.json", as_json([*PEOPLE, {"participant": "p9", "trial": [], "choice": [], "reward": []}])),
+    ("t.json", as_json([each | {"trial_type": each["trial"]} for each in PEOPLE])),
+    ("t.json", as_json([each | {"practice": TRIALS.to_dict("records")[:5]} for each in PEOPLE])),
     ("t.json", as_json({"version": 7, "trials": TRIALS.to_dict("records")})),
     (
         "t.json",

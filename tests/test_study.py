@@ -78,6 +78,11 @@ def test_a_fault_gets_one_message_that_names_its_key(changes, words):
     assert len(str(caught.value).splitlines()) == 1
 
 
+def test_a_prior_for_one_of_the_learners_own_parameters_may_stay_unused():
+    model = study(models=["igt_pvl_decay"]).models["igt_pvl_decay"]  # their alpha is our shape
+    assert model.priors["shape"].upper == 2
+
+
 def test_overrides_apply_to_one_model():
     models = study(
         models=[

@@ -163,7 +163,7 @@ def test_staying_counts_trials_that_follow_no_feedback(here):
         ([*range(6), *range(6)], True, [2, 3, 5, 6, 1, 2, 3, 4, 5, 6]),
         ([*range(1, 13)], True, [2, 3, 5, 6, 1, 2, 3, 4, 5, 6]),
         ([*range(6), *range(6)], False, [2, 3, *range(5, 13)]),
-        ([*range(101, 107), *range(201, 207)], False, [2, 3, *range(5, 13)]),
+        ([1, 2, 3, 7, 8, 9, 13, 14, 15, 19, 20, 21], False, [*range(1, 11)]),  # conditions in turn
         ([*range(0, 36, 3)], False, [*range(1, 11)]),  # these numbers do not count trials
     ],
 )
@@ -257,6 +257,7 @@ def test_the_estimate_follows_what_the_payoffs_differ_by(here):
     assert "by arm, participant)" in estimated(people % 2 - 0.5)
     assert "by arm, runs of 25 trials)" in estimated(trials // 25 % 2 - 0.5)
     assert "by arm, runs of 25 trials)" in estimated(trials // 25 % 2 - 0.5, first_number=0)
+    assert "runs of 25 trials)" in estimated((trials + 3)[:, :-3] // 25 % 2 - 0.5, first_number=4)
     own_reversals = np.random.default_rng(2).random((10, 100)).cumsum(axis=1) // 4 % 2 - 0.5
     assert estimated(own_reversals).startswith("not simulated")
     assert "by arm, best)" in estimated(own_reversals, estimate_payoffs=["best"])

@@ -128,10 +128,12 @@ def _trials(records: list[dict[str, Any]], wanted: Wanted) -> list[dict[str, Any
 
 def _trials_of_person(record: dict[str, Any], wanted: Wanted) -> list[dict[str, Any]]:
     """They are columns or records, beside which may be others, such as a questionnaire's."""
-    if "trial_type" in record:  # one of jsPsych's trials, which can hold a mouse's path
-        return [record]
     columns = _main_columns(record)
-    tables = {listed(list(columns)): _records(record, columns)} if columns else {}
+    tables = {"": _records(record, columns)} if columns else {}
+    if tables and not _fewest_missing(tables[""], wanted):
+        return tables[""]
+    if isinstance(record.get("trial_type"), str):  # jsPsych's trials can hold a mouse's path
+        return [record]
     for key, each in record.items():
         if isinstance(each, list) and len(each) >= _SHORTEST_COLUMN and isinstance(each[0], dict):
             own = {name: value for name, value in record.items() if name != key}
@@ -146,7 +148,7 @@ def _trials_of_person(record: dict[str, Any], wanted: Wanted) -> list[dict[str, 
 
 def _fewest_missing(records: list[dict[str, Any]], wanted: Wanted) -> int:
     headers = {
-        tuple(name for name, cell in _flattened(record) if not isinstance(cell, list))
+        tuple(name for name, cell in _flattened(record) if not isinstance(cell, list | None))
         for record in records
     }
     return min(len(wanted.missing_from(header)) for header in headers)

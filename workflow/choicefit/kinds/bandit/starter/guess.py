@@ -1,7 +1,7 @@
 """Find a file's columns, arms and scale of reward. What the data leave open is left to the user."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -41,6 +41,7 @@ NEEDED = ("choice", "reward")
 _WORDS_FOR_MISSED = {"none", "miss", "missed", "timeout"}
 _PART_OF_A_PERSON = r"(run|ses|session|block|visit|day)[\W_]?\d+"
 _FEW = 6
+_RARE = 0.1
 
 
 @dataclass
@@ -50,13 +51,13 @@ class Guess:
     """By column: why it is left to fill in."""
     arms: list[str] = field(default_factory=lambda: ["1", "2"])
     missed: list[str] = field(default_factory=list)
-    outcomes: list[float] = field(default_factory=list)
-    """The distinct ones, whoever earned them and however often."""
+    outcomes: Counter[float] = field(default_factory=Counter)
+    """With how often each was paid. Their ends do not depend on that, as people seek the good."""
 
     @property
     def _ends(self) -> list[float]:
         return list(
-            map(float, np.quantile(self.outcomes or [0, 1], [0.01, 0.99], method="nearest"))
+            map(float, np.quantile([*self.outcomes] or [0, 1], [0.01, 0.99], method="nearest"))
         )
 
     @property
@@ -68,9 +69,13 @@ class Guess:
     @property
     def middle(self) -> float:
         """In model units, as is the next. A rare large loss would drag the ends' midpoint."""
-        midpoint = sum(self._ends) / 2
-        lower, median, upper = np.quantile(self.outcomes or [0, 1], [0.25, 0.5, 0.75])
-        middle = midpoint if lower <= midpoint <= upper else float(median)
+        (lowest, highest), amounts = self._ends, np.array([*self.outcomes])
+        middle = (lowest + highest) / 2
+        if len(amounts) > 2 and lowest < highest:
+            gap = amounts[amounts >= middle].min() - amounts[amounts < middle].max()
+            share = np.average(amounts < middle, weights=[*self.outcomes.values()])
+            if gap > (highest - lowest) / 2 and min(share, 1 - share) < _RARE:
+                middle = float(np.median(amounts))
         return round(middle / self.reward_unit, 2) + 0
 
     @property
@@ -155,7 +160,7 @@ def _described(cells: Cells, name: str) -> str:
 
 def _add_outcomes(found: Guess, paths: Sequence[Path], encoding: str) -> None:
     wanted = Wanted({ours: str(found.columns[ours]) for ours in NEEDED}, set())
-    labels, paid = dict[str, str](), defaultdict[str, set[float]](set)
+    labels, paid = dict[str, str](), defaultdict[str, Counter[float]](Counter)
     for path in paths:
         with suppress(DataError):  # `check` will say what is wrong with it
             cells = read_plain_table(path, wanted, Problems(), encoding)
@@ -163,12 +168,15 @@ def _add_outcomes(found: Guess, paths: Sequence[Path], encoding: str) -> None:
             texts = choices.texts
             amounts = rewards.texts
             parse = number_parser(cells, "reward", None)
-            for choice, reward in np.unique([choices.codes, rewards.codes], axis=1).T.tolist():
+            pairs, counts = np.unique([choices.codes, rewards.codes], axis=1, return_counts=True)
+            for (choice, reward), count in zip(pairs.T.tolist(), counts.tolist(), strict=True):
                 labels.setdefault(key := label_key(texts[choice]), plain_text(texts[choice]))
                 with suppress(CellError):
-                    paid[key].add(parse(amounts[reward]))
+                    paid[key][parse(amounts[reward])] += count
     missed = {
-        key for key in labels if not paid[key] or (key in _WORDS_FOR_MISSED and paid[key] == {0})
+        key
+        for key in labels
+        if not paid[key] or (key in _WORDS_FOR_MISSED and set(paid[key]) == {0})
     }
     if len(arms := labels.keys() - missed - BLANKS) < 2:  # as where rewards are words
         arms, missed = labels.keys() - BLANKS, set()
@@ -176,9 +184,8 @@ def _add_outcomes(found: Guess, paths: Sequence[Path], encoding: str) -> None:
     found.missed = [labels[key] for key in sorted(missed - BLANKS)]
     # A likely code for a missed trial will be asked about, and its reward is then no outcome.
     sure = {key for key in arms if len(paid[key]) > 1 or not FOR_MISSED.fullmatch(key)}
-    found.outcomes = sorted(
-        {each for key in (sure if len(sure) > 1 else arms) for each in paid[key]}
-    )
+    for key in sure if len(sure) > 1 else arms:
+        found.outcomes.update(paid[key])
 
 
 def _in_order(arms: dict[str, str]) -> list[str]:

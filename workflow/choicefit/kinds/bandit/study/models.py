@@ -98,10 +98,13 @@ def _priors_by_other_names(study: StudyFile, resolvers: list[Resolver]) -> Itera
     """The source's name for a parameter may be ours for another, whose prior nothing would use."""
     freed = {name for resolver in resolvers for name in resolver.model.free}
     idle = {name for name, own in study.parameters.items() if own.fixed is None} - freed
-    for like in filter(None, (entry.like for entry in study.models)):
-        for ours, theirs in named_models()[like].theirs.items():
-            if theirs in idle and ours in freed:
-                yield f"parameters.{theirs}: no model frees it. In {like}, its name is {ours}."
+    for named in (named_models()[entry.like] for entry in study.models if entry.like):
+        for ours, theirs in named.theirs.items():
+            if theirs in idle - built_in(named.learner).by_name.keys() and ours in freed:
+                yield (
+                    f"parameters.{theirs}: no model frees it. In {named.name}, its name is {ours}. "
+                    "Rename it if you meant that, and otherwise remove it."
+                )
 
 
 def _column_problems(study: StudyFile, resolvers: list[Resolver]) -> Iterator[str]:

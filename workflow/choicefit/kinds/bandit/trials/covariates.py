@@ -132,7 +132,8 @@ def _check_amounts(covariate: Covariate, people: People) -> None:
             f"add labels: {{{name}: [{codes}]}}. If they are amounts, {keep}."
         )
     for far, others in _ends(distinct):
-        reach = 1 / _FAR if set(far) & set(_USUAL_CODES) else _FAR
+        are_usual = far[0] in _USUAL_CODES and np.ptp(far) < len(far)  # as 97, 98 and 99 are
+        reach = 1 / _FAR if are_usual else _FAR
         if abs(far[-1] - others[0]) > reach * np.ptp(others):
             who = next(who for who, value in covariate.values.items() if value == far[0])
             raise DataError(

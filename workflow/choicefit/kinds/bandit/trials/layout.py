@@ -67,14 +67,14 @@ class Layout:
 
     @cached_property
     def first_number(self) -> float:
-        """Of anyone's trials. Many programs count from 0."""
-        return float(self.rows["trial"][self.rows["order"] >= 0].min())
+        """Many programs count from 0. A start above 1 is more often from dropping trials."""
+        return float(self.rows["trial"][self.rows["order"] >= 0].min(initial=1))
 
     @cached_property
     def _numbers_count_trials(self) -> bool:
         """They may instead count rows or seconds, or the trials of several conditions in turn."""
         rises = np.diff(self.rows["trial"][np.concatenate(list(self._by_person.values()))])
-        return bool((rises == 1).sum() > 2 * (rises > 1).sum())
+        return bool((rises >= 1).sum() > 2 * (rises[rises > 1] - 1).sum())
 
     @cached_property
     def _by_person(self) -> dict[str, NDArray[np.intp]]:

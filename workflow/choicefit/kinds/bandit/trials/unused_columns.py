@@ -24,8 +24,9 @@ ID = (
     r"code)?$"
 )
 _SHOWN = r"cue|stim|pair|picture|image|symbol"
+_IN_RUNS = rf"^({_SHOWN}|stimulus)(s|id|pair|set|name|file|number|nr)?$"
 _CUE = rf"{_SHOWN}|context|state|condition|^(left|right)"
-_KIND_OF_TRIAL = r"(win|gain).*loss|loss.*(win|gain)|set$"
+_KIND_OF_TRIAL = r"(win|gain).*loss|loss.*(win|gain)|choiceset"
 """These may be known before the choice, though they match the next."""
 _AFTER_CHOICE = (
     r"correct|acc|best|optimal|rt$|time|reward|outcome|feedback|total|score|forgone|chosen|resp|"
@@ -154,11 +155,12 @@ class UnusedColumns:
         counts = [len(np.unique(column.codes[rows])) for rows in self.people]
         has_few = np.median(counts) <= min(len(self.rows) / len(self.people) / 3, _MOST_LABELS)
         is_after = column.is_called(_AFTER_CHOICE)
-        if not has_few or (is_after and not column.is_called(_KIND_OF_TRIAL)):
+        is_kind = column.is_called(_KIND_OF_TRIAL) and not self._follows_the_reward(column)
+        if not has_few or (is_after and not is_kind):
             return None
         # A column that comes in runs may only mark reversals, which people were not told of.
         is_interleaved = self._is_interleaved(column)
-        if not (is_interleaved or column.is_called(_SHOWN)) or self._follows_the_choice(column):
+        if not (is_interleaved or column.is_called(_IN_RUNS)) or self._follows_the_choice(column):
             return None
         is_named = is_interleaved and not is_after and column.is_called(_CUE)
         if is_named or self._changes_what_arms_pay(column):
@@ -176,6 +178,11 @@ class UnusedColumns:
     def _follows_the_choice(self, column: _Column) -> bool:
         pairs = np.unique([column.codes[self.rows], self.values.choice[self.rows]], axis=1)
         return bool(len(np.unique(pairs[0])) == pairs.shape[1])
+
+    def _follows_the_reward(self, column: _Column) -> bool:
+        pairs = np.unique([self.values.reward[self.rows], column.codes[self.rows]], axis=1)
+        rewards = pairs[0][~np.isnan(pairs[0])]
+        return len(np.unique(rewards)) == len(rewards)
 
     def _changes_what_arms_pay(self, column: _Column) -> bool:
         """An F test of its interaction with the choice, within people."""
