@@ -167,7 +167,7 @@ def test_the_fast_pass_hands_over_whatever_it_lacks(here, part):
         task__arms=2,
         data__columns=columns,
         data__blank_reward="no_feedback",
-        data__confirmed=["unused left", "q_init"],
+        data__confirmed=["unused left", "unused Picture", "q_init"],
     )
     dataset = study_dataset(checked)
     model, trials = checked.models["m"].with_labels(dataset.labels), dataset.participants["p"]
