@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,7 @@ class Guess:
     outcomes: Counter[float] = field(default_factory=Counter)
     """With how often each was paid. Their ends do not depend on that, as people seek the good."""
 
-    @property
+    @cached_property
     def _ends(self) -> list[float]:
         return list(
             map(float, np.quantile([*self.outcomes] or [0, 1], [0.01, 0.99], method="nearest"))

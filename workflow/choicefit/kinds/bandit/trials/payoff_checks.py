@@ -25,10 +25,11 @@ class _Draws:
         """The expected and the actual mean, wherever an arm's are too far apart."""
         # The slack is for chance, for rounding, and for outcomes that were drawn once for everyone.
         groups = 2 * self.arm + (self.expected > self.expected.mean())
+        spread = self.found.std()
         for group in np.unique(groups):
             own = groups == group
             ours, theirs = self.expected[own].mean(), self.found[own].mean()
-            if abs(ours - theirs) > 0.3 * self.found.std() + 5 * self.sd / np.sqrt(own.sum()):
+            if abs(ours - theirs) > 0.3 * spread + 5 * self.sd / np.sqrt(own.sum()):
                 yield ours, theirs
 
 

@@ -67,6 +67,7 @@ class UnusedColumns:
         sampled = (rows[rows < len(cells.sample)] for rows in reading.played.values())
         self.people = [rows for rows in sampled if len(rows) > 2]
         self.rows = np.concatenate([np.empty(0, int), *self.people])
+        self.blocks = [block for rows in self.people for block in blocks_of(rows, self.values)]
         by_header = [dict(zip(header, row, strict=False)) for header, row in cells.sample]
         key, self.columns = cache(lambda cell: label_key(cell[:60])), []
         for header in cells.ignored_columns if self.people else ():
@@ -110,11 +111,13 @@ class UnusedColumns:
         return None
 
     def _trial(self, column: _Column) -> Question | None:
-        blocks = [block for rows in self.people for block in blocks_of(rows, self.values)]
-        parts = [column.numbers[block] for block in blocks]
-        if "trial" in self.reading.cells.columns:
-            rises = all((np.diff(column.numbers[np.sort(block)]) > 0).all() for block in blocks)
-            shows_order = rises and column.is_called(r"trial|thisn|onset|time|start")
+        has_trial = "trial" in self.reading.cells.columns
+        if has_trial and not column.is_called(r"trial|thisn|onset|time|start"):
+            return None
+        parts = [column.numbers[block] for block in self.blocks]
+        if has_trial:
+            in_files_order = (column.numbers[np.sort(block)] for block in self.blocks)
+            shows_order = all((np.diff(own) > 0).all() for own in in_files_order)
         else:
             shows_order = all(
                 (own == own.round()).all() and len(np.unique(own)) == len(own) > np.ptp(own) / 3
@@ -131,9 +134,7 @@ class UnusedColumns:
     def _forced(self, column: _Column) -> Question | None:
         if "forced" in self.reading.cells.columns or len(np.unique(column.codes[self.rows])) != 2:
             return None
-        blocks = [
-            column.codes[block] for rows in self.people for block in blocks_of(rows, self.values)
-        ]
+        blocks = [column.codes[block] for block in self.blocks]
         leads = len(blocks) > 2 and all(
             own[0] == blocks[0][0]
             and np.count_nonzero(np.diff(own)) == 1
