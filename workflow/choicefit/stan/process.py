@@ -4,11 +4,11 @@ Stan's line search can, at a kink in the likelihood: it halves an interval until
 1e-16, which two neighbouring numbers above 0.5 never are. See WolfLSZoom in its source.
 """
 
-import math
 import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
 import psutil
 
@@ -27,27 +27,29 @@ def finished(
     log = folder / "printed.txt"  # a pipe would wake this process for every line
     with (
         log.open("wb") as printed,
-        psutil.Popen(command, cwd=folder, stdout=printed, stderr=subprocess.STDOUT) as process,
+        subprocess.Popen(command, cwd=folder, stdout=printed, stderr=subprocess.STDOUT) as process,
     ):
         try:
-            return subprocess.CompletedProcess(
-                command, _exit_code(process, log, patience), log.read_bytes()
-            )
+            if patience:
+                _watch(process, log, patience)
+            return subprocess.CompletedProcess(command, process.wait(), log.read_bytes())
         except BaseException:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
+            process.kill()
             raise
 
 
-def _exit_code(process: psutil.Popen, log: Path, patience: float | None) -> int:
+def _watch(process: subprocess.Popen[bytes], log: Path, patience: float) -> None:
+    """Until it ends. A wait with a timeout would poll, and oversleep a short run by a third."""
+    waiting = Thread(target=process.wait, daemon=True)
+    waiting.start()
     printed, cpu_when_printed = 0, 0.0
-    while True:
-        try:
-            process.wait(timeout=patience and patience / 4)
-            return int(process.returncode)
-        except psutil.TimeoutExpired:
-            cpu = sum(process.cpu_times()[:2])
+    with suppress(psutil.NoSuchProcess):
+        while True:
+            waiting.join(patience / 4)
+            if not waiting.is_alive():
+                return
+            cpu = sum(psutil.Process(process.pid).cpu_times()[:2])
             if (size := log.stat().st_size) > printed:
                 printed, cpu_when_printed = size, cpu
-            elif cpu - cpu_when_printed > (patience or math.inf):
-                raise StuckError from None
+            elif cpu - cpu_when_printed > patience:
+                raise StuckError
