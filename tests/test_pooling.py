@@ -14,8 +14,11 @@ from choicefit.fitting.density import Density
 from choicefit.fitting.fit import search
 from choicefit.fitting.peaks import Peak
 from choicefit.pooling import sampling
-from choicefit.pooling.design import FreeParameter
+from choicefit.pooling.design import Design, FreeParameter
 from choicefit.pooling.group import GroupSample
+from choicefit.pooling.hierarchy import Groups, Hierarchy
+from choicefit.pooling.mode import group_mode
+from choicefit.pooling.person import Likelihood, PersonSampler
 from choicefit.study.effort import Effort
 from choicefit.study.priors import Normal
 from helpers import MEANS, PAPER, TYPICAL, one_block, pool
@@ -42,12 +45,16 @@ def pooled(people, effort=None, seed=1):
     )[0]
 
 
-def assert_agrees(fit, truth):
+def assert_group_agrees(fit, truth):
     for name in truth.names:
         for term in ("typical", "sd"):
             ours, (ends, sd) = getattr(fit.group, term)[name], truth.group(name, term)
             errors = np.abs([ours.median, ours.lower, ours.upper] - ends) / sd
             assert (errors < [0.25, 0.5, 0.5]).all(), (name, term, errors)
+
+
+def assert_agrees(fit, truth):
+    assert_group_agrees(fit, truth)
     errors = np.array([person.held_out for person in fit.people]) - truth.held_out
     assert np.sqrt((errors**2).mean()) < 0.08
     assert (np.abs(errors) < 0.05 + 4 * np.array([each.held_out_mcse for each in fit.people])).all()
@@ -75,6 +82,37 @@ def test_normal_people_with_any_spread(n_people, spread, noise):
 def test_one_person_far_from_the_rest_and_one_with_two_peaks():
     ordinary = [bumps((centre, 0.4, 1)) for centre in np.linspace(-0.6, 0.6, 20)]
     assert_right([*ordinary, bumps((0, 1, 1e-4), (-3, 0.1, 1)), bumps((6, 0.2, 1))])
+
+
+def test_a_needless_parameter_that_everyone_pushes_onto_a_plateau():
+    """Each person's error is small, but the errors add up where nothing holds the median."""
+    people = []
+    for centre in np.random.default_rng(0).normal(0, 0.6, (60, 2)):
+
+        def score(points, centre=centre, **_):
+            others = stats.norm.logpdf(points[:, 1:], centre, 0.3).sum(axis=1)
+            return SimpleNamespace(log_lik=others + special.log_expit(2 * points[:, 0]))
+
+        peak = Peak(np.r_[1, centre], np.diag([1.5, 0.09, 0.09]), 0)
+        people.append((SimpleNamespace(score=score), [peak]))
+    fit, _ = pool(people, [FreeParameter(name, PRIOR["x"]) for name in "xyz"])
+    assert fit.group.status == "ok"
+    on_axis = np.tile(special.log_expit(2 * AXIS), (60, 1))
+    assert_group_agrees(fit, pooled_oracle.Pooled(PRIOR, [AXIS], on_axis))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_noise_in_few_points_is_not_taken_for_a_narrow_group(seed):
+    """These likelihoods are flat, so the group's posterior is its prior, whose sd is 2."""
+    flat = SimpleNamespace(score=lambda points, **_: SimpleNamespace(log_lik=0 * points[:, 0]))
+    design, rng = Design.plain(map(str, range(30))), np.random.default_rng(seed)
+    hierarchy = Hierarchy([FreeParameter(name, PRIOR["x"]) for name in "abcde"], design)
+    likelihood = Likelihood(flat, [Peak(np.zeros(5), 4 * np.eye(5), 0)])
+    person = PersonSampler([likelihood], design.rows_of("0"), rng)
+    widest = Groups(hierarchy, hierarchy.widest[None])
+    samples = [person.first_sample(widest, 512) for _ in design.people]
+    mode = group_mode(hierarchy, samples, hierarchy.widest)
+    assert np.sqrt(mode.covariance.diagonal()[:5]).min() > 0.5
 
 
 def test_weights_that_stay_thin_give_no_numbers():

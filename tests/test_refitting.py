@@ -9,7 +9,7 @@ import xarray
 
 from choicefit.files import PROJECT, digest
 from choicefit.fitting.records import Checks, TemperedFit
-from choicefit.fitting.store import METHOD_REVISION, STORE
+from choicefit.fitting.store import METHOD_REVISION, SEPARATE_REVISION, STORE
 from choicefit.kinds.bandit import plan, programs
 from choicefit.kinds.bandit.planner import BanditPlanner
 from choicefit.pipeline.prune import prune
@@ -98,7 +98,7 @@ def test_changed_trials(keys):
     [
         ("program_of", lambda _: Program("other", "parameters {}")),
         ("cmdstan_version", lambda: "3"),
-        ("METHOD_REVISION", 0),
+        ("SEPARATE_REVISION", 0),
     ],
 )
 def test_a_changed_method(keys, monkeypatch, name, value):
@@ -162,7 +162,7 @@ def test_draws_that_were_cut_short_are_made_again(small):
     assert len(path.read_bytes()) == len(whole)
 
 
-_METHOD = {"revision": 6, "code": "455aa050fd59"}
+_METHOD = {"revisions": (7, 6), "code": "806ecc179232"}
 _DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
 
 
@@ -191,8 +191,9 @@ def fingerprint(code):
 
 
 def test_a_change_to_the_fitting_code_comes_with_a_revision():
-    assert {"revision": METHOD_REVISION, "code": fingerprint(method_code())} == _METHOD, (
-        "Stored fits would be taken for fits of the new code. Raise METHOD_REVISION, unless no "
+    revisions = (METHOD_REVISION, SEPARATE_REVISION)
+    assert {"revisions": revisions, "code": fingerprint(method_code())} == _METHOD, (
+        "Stored fits would be taken for fits of the new code. Raise a revision, unless no "
         "number can have changed, and then bring _METHOD up to date."
     )
 

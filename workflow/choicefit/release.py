@@ -1,3 +1,3 @@
 """The number of this release. CHANGELOG.md says what it changed."""
 
-__version__ = "0.6"
+__version__ = "0.7"

@@ -13,8 +13,11 @@ from choicefit.fitting.records import Record
 FORMAT_VERSION = 4
 """Of the files. Every earlier one must still open: so far, each has only added keys."""
 
-METHOD_REVISION = 6
-"""Part of every key. Raise it with any change to Python code that can alter a fit's numbers."""
+METHOD_REVISION = 7
+"""Raise it with any change to Python code that can alter a fit's numbers."""
+
+SEPARATE_REVISION = 6
+"""The last one that could alter more than pooled fits. Raising it refits everything."""
 
 
 @dataclass(frozen=True)

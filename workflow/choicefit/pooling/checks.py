@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 
-from choicefit.arrays import Floats
 from choicefit.fitting.diagnostics import MAX_PARETO_K, pareto_k
 from choicefit.fitting.proposal import error_of_sum
 from choicefit.fitting.records import Status
@@ -15,10 +14,8 @@ from choicefit.pooling.records import (
     PooledGroup,
     PooledPerson,
 )
-from choicefit.pooling.sampling import MARGINAL, Aims
+from choicefit.pooling.sampling import MARGINAL, MOST_ERROR, Aims
 
-_MOST_ERROR = 0.1
-"""Of a group's median, in posterior sds."""
 _SHARE_THAT_MAY_FAIL = 0.01
 
 
@@ -61,25 +58,20 @@ def scored_person(weights: Weights, group: GroupSample, at: int, aims: Aims) -> 
 
 
 def checked_group(
-    quantities: Mapping[tuple[str, str], Floats],
-    group: GroupSample,
-    people: list[PooledPerson],
-    marginal_variance: float,
-    aims: Aims,
+    group: GroupSample, people: list[PooledPerson], marginal_variance: float, aims: Aims
 ) -> PooledGroup:
     k = pareto_k(group.weights)
     status, reason = _verdict({"the group": (group.ess, aims.group_ess, k)})
-    errors = [group.summary(values)[1] for values in quantities.values()]
-    error = max(errors) * math.sqrt(2 * math.pi)  # in sds, as for a normal posterior
+    error = max(math.hypot(*parts) for parts in group.median_errors)
     failed = sum(person.status == "failed" for person in people)
     marginal = sum(person.status == "marginal" for person in people)
     if failed > _SHARE_THAT_MAY_FAIL * len(people):
         status, reason = "failed", f"{failed:,} of {len(people):,} people could not be weighed"
     elif marginal_variance > MARGINAL * max(aims.marginal_variance * len(people), 1):
         status, reason = "failed", "people's points were too sparse for so narrow a group"
-    elif error > 2 * _MOST_ERROR:
+    elif error > 2 * MOST_ERROR:
         status, reason = "failed", f"a median's Monte Carlo error is {error:.2f} posterior sds"
-    elif status == "ok" and (error > _MOST_ERROR or failed or marginal > len(people) / 10):
+    elif status == "ok" and (error > MOST_ERROR or failed or marginal > len(people) / 10):
         status, reason = "marginal", "some weights met only the looser check"
     return PooledGroup(status=status, reason=reason, ess=group.ess, pareto_k=k)
 

@@ -9,13 +9,12 @@ import numpy as np
 from choicefit.arrays import Floats
 from choicefit.fitting.proposal import error_of_sum
 from choicefit.fitting.records import FEW_DRAWS
-from choicefit.fitting.scale import constrained, constrained_by_name
+from choicefit.fitting.scale import constrained_by_name
 from choicefit.fitting.weights import resampled, weighted_quantiles
 from choicefit.pooling.checks import beyond_limits, checked_group, scored_person
-from choicefit.pooling.design import name_of
 from choicefit.pooling.effects import Effects
 from choicefit.pooling.group import GroupSample
-from choicefit.pooling.hierarchy import Groups, Hierarchy
+from choicefit.pooling.hierarchy import Hierarchy
 from choicefit.pooling.person import REPLICATES, Likelihood, PersonSampler, Weights
 from choicefit.pooling.records import (
     GROUP_FAILED,
@@ -74,23 +73,18 @@ def fit_pooled(
             if keeps_draws:
                 draws.append(_draws(values, weights.by_point, _KEPT_DRAWS, keeping))
         people.append(visits)
-    quantities = _quantities(group.groups)
-    summary = checked_group(
-        quantities, group, [visits[0] for visits in people], marginal_variance, aims
-    )
+    summary = checked_group(group, [visits[0] for visits in people], marginal_variance, aims)
     by_key = [person for visits in people for person in visits]
     if summary.status == "failed":
         return PooledFit(group=summary, people=list(map(_without_numbers, by_key))), []
     if keeps_draws:
-        named = {f"{name}_{term}": own for (name, term), own in quantities.items()}
+        named = {f"{name}_{term}": own for (name, term), own in group.groups.quantities.items()}
         named |= {
             f"{a}_with_{b}": own for (a, b), own in Effects(group).correlation_draws().items()
         }
         draws.insert(0, _draws(named, group.weights, _KEPT_DRAWS, keeping))
     reliability = np.clip(1 - np.mean(variance_left, axis=0), 0, 1)
-    return PooledFit(
-        group=_described(summary, quantities, reliability, group), people=by_key
-    ), draws
+    return PooledFit(group=_described(summary, reliability, group), people=by_key), draws
 
 
 def _without_numbers(person: PooledPerson) -> PooledPerson:
@@ -124,24 +118,9 @@ def _mostly_prior(hierarchy: Hierarchy, variance_left: Floats, own: Likelihood) 
     )
 
 
-def _quantities(groups: Groups) -> dict[tuple[str, str], Floats]:
-    """By parameter and term."""
-    hierarchy, found = groups.hierarchy, dict[tuple[str, str], Floats]()
-    for at, (name, prior) in enumerate(hierarchy.priors.items()):
-        typical, *effects = groups.coefficients[:, :, at].T
-        found |= {(name, "typical"): constrained(prior, typical), (name, "sd"): groups.sd[:, at]}
-        for term, effect in zip(hierarchy.design.terms[1:], effects, strict=True):
-            found[name, name_of(term)] = effect
-    return found
-
-
-def _described(
-    checked: PooledGroup,
-    quantities: Mapping[tuple[str, str], Floats],
-    reliability: Floats,
-    group: GroupSample,
-) -> PooledGroup:
+def _described(checked: PooledGroup, reliability: Floats, group: GroupSample) -> PooledGroup:
     names, effects = group.groups.hierarchy.priors, Effects(group)
+    quantities = group.groups.quantities
     error = 0.5 / math.sqrt(min(group.ess, _GROUPS_FOR_ESTIMATES))
     quantiles = zip(names, np.quantile(reliability, LEVELS, axis=0).T, strict=True)
     numbers = {

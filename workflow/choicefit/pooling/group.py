@@ -94,16 +94,22 @@ class GroupSample:
         change = weights - self.weights
         return math.sqrt(change @ change + (REPLICATES - 1) * (change @ self.jackknife).var())
 
-    def summary(self, values: Floats) -> tuple[Interval, float]:
-        """Of a quantity by group. With its median's error, as a share of the posterior's mass."""
-        quantiles = weighted_quantiles(values, self.weights, LEVELS)
-        sides = (values < quantiles[0]) - 0.5
-        of_points = (REPLICATES - 1) * (sides @ self._weights_by_replicate).var()
-        error = math.sqrt(((self.weights * sides) ** 2).sum() + of_points)
-        return Interval.of(quantiles, error), error
-
     def interval(self, values: Floats) -> Interval:
-        return self.summary(values)[0]
+        """Of a quantity by group."""
+        quantiles = weighted_quantiles(values, self.weights, LEVELS)
+        return Interval.of(quantiles, math.hypot(*self._errors_of_median(values)))
+
+    @cached_property
+    def median_errors(self) -> Floats:
+        """In posterior sds, by reported quantity: from the groups drawn, and people's points."""
+        shares = [self._errors_of_median(values) for values in self.groups.quantities.values()]
+        return np.array(shares) * math.sqrt(2 * math.pi)  # as for a normal posterior
+
+    def _errors_of_median(self, values: Floats) -> tuple[float, float]:
+        """As shares of the posterior's mass."""
+        sides = (values < weighted_quantiles(values, self.weights, [0.5])) - 0.5
+        of_points = (REPLICATES - 1) * (sides @ self._weights_by_replicate).var()
+        return float(np.linalg.norm(self.weights * sides)), math.sqrt(of_points)
 
     @cached_property
     def _weights_by_replicate(self) -> Floats:

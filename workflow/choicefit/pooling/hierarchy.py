@@ -17,9 +17,9 @@ from numpy.typing import NDArray
 from scipy import linalg
 
 from choicefit.arrays import Floats, Mask
-from choicefit.fitting.scale import unbounded_log_density, unbounded_quantiles
+from choicefit.fitting.scale import constrained, unbounded_log_density, unbounded_quantiles
 from choicefit.fitting.shape import Shape
-from choicefit.pooling.design import Design, FreeParameter
+from choicefit.pooling.design import Design, FreeParameter, name_of
 
 _LKJ = 2
 _FARTHEST = 8
@@ -117,6 +117,17 @@ class Groups:
     def sd(self) -> Floats:
         """Between people with the same covariates, at one visit."""
         return np.sqrt(self.covariance(1).diagonal(axis1=1, axis2=2))
+
+    @cached_property
+    def quantities(self) -> dict[tuple[str, str], Floats]:
+        """Those that are reported, by parameter and term."""
+        found = dict[tuple[str, str], Floats]()
+        for at, (name, prior) in enumerate(self.hierarchy.priors.items()):
+            typical, *effects = self.coefficients[:, :, at].T
+            found |= {(name, "typical"): constrained(prior, typical), (name, "sd"): self.sd[:, at]}
+            for term, effect in zip(self.hierarchy.design.terms[1:], effects, strict=True):
+                found[name, name_of(term)] = effect
+        return found
 
     @property
     def covariance_of_means(self) -> Floats:

@@ -42,6 +42,18 @@ class Weights:
         return effective_size(self.by_point)
 
 
+class Expectation(NamedTuple):
+    """What a person's points say under the first of some groups."""
+
+    log_marginal: float
+    ess: float
+    natural: Floats
+    """Every group's natural parameters."""
+    mean: Floats
+    """Of the sufficient statistics, which those parameters multiply."""
+    covariance: Floats
+
+
 @dataclass(frozen=True)
 class PersonSample:
     terms: Floats
@@ -84,16 +96,15 @@ class PersonSample:
         first, second = np.split(np.vstack(moments, dtype=float), 2, axis=1)
         return np.asarray(second - first**2).reshape(len(groups), len(self.terms), -1)
 
-    def sufficient_statistics(self, groups: Groups) -> tuple[float, Floats, Floats, Floats]:
-        """Under the first group: log p(choices | group), every group's natural parameters, and the
-        posterior mean and covariance of what those multiply."""
+    def expectation(self, groups: Groups) -> Expectation:
         origin, natural = groups.natural_parameters(self.terms)
         features = self._features(groups, origin)[:-1].astype(float)
         log_terms = natural[0] @ features + self.log_ratio
         weights = np.exp(log_terms - (highest := log_terms.max()))
         counts = weights > 1e-6
-        return (
+        return Expectation(
             highest + math.log(weights.sum()),
+            effective_size(weights),
             natural,
             *moments(features.T[counts], weights[counts]),
         )

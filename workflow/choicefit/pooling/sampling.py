@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -19,13 +20,16 @@ from choicefit.study.effort import Effort
 _FIRST_POINTS = 512
 _FIRST_GROUPS = 1024
 _GROUPS_FOR_WEIGHTS = 64
-_PILOT_ROUNDS = 6
+_PILOT_GROWTH = (1, 1, 1, 2, 2, 4)
+"""Of each round's size. Few people leave the group uncertain, so their points must cover more."""
 _PILOT_ESS = 250
 _MARGIN = 2
 _MOST_GROWTH = 2
 """A pilot that is thinner than this says little of the proposal that will be fitted to it."""
 MARGINAL = 4
 """A fit is marginal with down to this many times fewer effective points than its aim."""
+MOST_ERROR = 0.1
+"""Of a group's median, in posterior sds."""
 _MOST_BYTES = 1e9
 _MOST_TERMS = 2**26
 _MOST_REFITS = 4
@@ -71,6 +75,10 @@ class Aims:
     def is_met_by(self, group: GroupSample) -> bool:
         return group.ess >= self.group_ess and bool(group.ess_without.min() >= self.held_out_ess)
 
+    def needs_more_points(self, group: GroupSample) -> bool:
+        """From everyone: where the likelihood is flat, their errors add up to move a median."""
+        return self.is_met_by(group) and bool(group.median_errors[:, 1].max() > 0.85 * MOST_ERROR)
+
 
 class Sampler:
     def __init__(
@@ -99,7 +107,8 @@ class Sampler:
             rows = resampled(
                 truncated(group.to_cover, _GROUPS_FOR_WEIGHTS), _GROUPS_FOR_WEIGHTS, self.rng
             )
-            if changes := self._redraw(group.groups[rows], self._size_if_thin):
+            size_for = partial(self._size_if_thin, self.aims.needs_more_points(group))
+            if changes := self._redraw(group.groups[rows], size_for):
                 group = group.with_people(changes)
             if not self.aims.is_met_by(group):
                 size, parts = min(2 * size, self.aims.most_groups), self._group_parts(group, mode)
@@ -113,14 +122,13 @@ class Sampler:
 
         Points that miss the far end of a ridge can look even, so every round redraws everyone.
         """
-        size = 1024 * 2 ** min(max(self.hierarchy.most_values - 4, 0), 2)
         mode = group_mode(self.hierarchy, self.samples, self.hierarchy.widest)
-        for _ in range(_PILOT_ROUNDS):
+        for growth in _PILOT_GROWTH:
             groups = self._around(mode)
             thin = sum(sample.weights(groups).ess < _PILOT_ESS for sample in self.samples)
             if thin < len(self.people) / 10:
                 break
-            self._redraw(groups, lambda *_: size)
+            self._redraw(groups, partial(self._size_in_pilot, growth))
             mode = group_mode(self.hierarchy, self.samples, mode.centre)
         return mode
 
@@ -129,15 +137,19 @@ class Sampler:
         rows = self.rng.multivariate_normal(mode.centre, 2 * mode.covariance, _GROUPS_FOR_WEIGHTS)
         return Groups(self.hierarchy, rows[self.hierarchy.is_possible(rows)])
 
+    def _size_in_pilot(self, growth: int, *_: object) -> int:
+        first = 1024 << min(max(self.hierarchy.most_values - 4, 0), 2)
+        return min(first * growth, max(first, self.aims.most_points))
+
     def _size_with_margin(self, points: int, weights: Weights) -> int:
         wanted = _MARGIN * points * min(self.aims.shortfall(weights), _MOST_GROWTH)
         return min(int(2 ** np.ceil(np.log2(max(wanted, 1024)))), self.aims.most_points)
 
-    def _size_if_thin(self, points: int, weights: Weights) -> int | None:
-        is_at_most = points >= self.aims.most_points
-        if self.aims.shortfall(weights) > (MARGINAL if is_at_most else 1):
-            return min(2 * points, self.aims.most_points)
-        return None
+    def _size_if_thin(self, is_everyone_thin: bool, points: int, weights: Weights) -> int | None:
+        shortfall, most = self.aims.shortfall(weights), self.aims.most_points
+        if points >= most:
+            return most if shortfall > MARGINAL else None
+        return min(2 * points, most) if is_everyone_thin or shortfall > 1 else None
 
     def _redraw(
         self, groups: Groups, size_for: Callable[[int, Weights], int | None]

@@ -11,7 +11,7 @@ import numpy as np
 from choicefit.files import checksum, digest
 from choicefit.fitting.density import model_data
 from choicefit.fitting.records import Fit, PosteriorFit, Record, TemperedFit
-from choicefit.fitting.store import FORMAT_VERSION, METHOD_REVISION
+from choicefit.fitting.store import FORMAT_VERSION, METHOD_REVISION, SEPARATE_REVISION
 from choicefit.jobs.work import Need
 from choicefit.kinds.bandit.programs import program_of
 from choicefit.kinds.bandit.study.checked import Study
@@ -197,6 +197,8 @@ class Plan(Record):
         }
         design = design.in_order(sorted(contents, key=contents.__getitem__))
         parts: list[object] = ["pooled", [key for who in design.people for key in contents[who][0]]]
+        if self.method_revision > 6:  # an earlier record must still lead to its fit
+            parts.append(self.method_revision)
         if design.factors or design.correlations:
             names = [(each.name, each.labels) for each in design.factors]
             parts += [[contents[who][1:] for who in design.people], names, design.correlations]
@@ -206,6 +208,6 @@ class Plan(Record):
 
 
 def model_digest(model: SubModel, study: StudyFile) -> str:
-    method = [METHOD_REVISION, program_of(model).source, cmdstan_version()]
+    method = [SEPARATE_REVISION, program_of(model).source, cmdstan_version()]
     settings = [study.fitting.effort.model_dump_json(), str(study.seed)]
     return digest([model.free, model_data(model), method, settings])
