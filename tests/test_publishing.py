@@ -168,6 +168,40 @@ def test_a_folder_belongs_to_one_study_file(small):
     assert run_file(small, "second.yaml").returncode == 0  # as if renamed, and then edited
 
 
+def test_a_copy_does_not_take_the_folder_over_but_a_renamed_file_does(small):
+    run(small, **QUICK)
+    (small / "results/small/report.html").unlink()
+    assert run_file(small, save_study(small, "copy.yaml", **QUICK)).returncode == 0
+    edited = run_file(small, save_study(small, "copy.yaml", **QUICK, seed=2))
+    assert "holds the results of study.yaml" in edited.stderr
+
+    Path("study.yaml").rename("first.yaml")
+    assert run_file(small, "first.yaml").returncode == 0
+    assert "holds the results of first.yaml" in run(small, **QUICK, seed=2, succeeds=False).stderr
+
+
+def test_a_folder_that_was_copied_without_its_hidden_files_is_left_alone(small):
+    run(small, **QUICK)
+    for hidden in small.glob("results/small/.*"):
+        hidden.unlink()
+    before = contents(small / "results")
+    assert ".manifest.json is missing" in run(small, **QUICK, seed=2, succeeds=False).stderr
+    with pytest.raises(ChoicefitError, match="missing or damaged, so nothing was dropped"):
+        prune()
+    assert contents(small / "results") == before
+
+
+def test_saving_the_trials_again_keeps_every_table_and_the_run_before(small):
+    run(small, **QUICK, seed=2)
+    run(small, "sensitivity", **QUICK)
+    tables, previous = all_tables(small), contents(small / "results/small/.previous")
+    assert "prior_sensitivity.csv" in tables
+    simulated_table().to_csv("trials.csv", sep=";")
+    run(small, **QUICK)
+    assert (all_tables(small), contents(small / "results/small/.previous")) == (tables, previous)
+    assert "the tables of sensitivity were not made again" in run(small, **QUICK, seed=3).stderr
+
+
 def test_prune_spares_whatever_results_there_are(small, capsys):
     keys = {"models": study_keys()["models"][:1], "fitting__keep_draws": True}
     simulated_table(["only"]).to_csv("trials.csv")

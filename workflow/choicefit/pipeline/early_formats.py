@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import orjson
 
 from choicefit.files import digest
 from choicefit.jobs.kind import kind_named_in
+from choicefit.manifest import Manifest
 
 _OF_EVERY_KIND = "record.json summary.txt report.html .keys .work .old-work .lock"
 _BY_KIND = {
@@ -30,6 +32,14 @@ _PAGES = r"(series|learning_curves|choice_maps)_\d+_\d+\.(pdf|png)"  # a report 
 def records(folder: Path) -> list[Path]:
     """Of the finished run, and of one that was interrupted."""
     return [path for path in (folder / "record.json", folder / ".work/plan.json") if path.is_file()]
+
+
+def has_lost_its_manifest(folder: Path) -> bool:
+    """A later format's folder, copied without its hidden files."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        is_later = orjson.loads((folder / "record.json").read_bytes())["store_format"] > 2
+        return bool(is_later) and not Manifest.read(folder)
+    return False
 
 
 def files_of_run(folder: Path) -> list[str]:

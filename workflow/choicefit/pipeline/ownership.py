@@ -7,7 +7,8 @@ import orjson
 
 from choicefit.errors import StudyError
 from choicefit.jobs.kind import kind_named_in
-from choicefit.manifest import Manifest
+from choicefit.manifest import MANIFEST, Manifest
+from choicefit.pipeline.early_formats import has_lost_its_manifest
 
 
 def check_owner(folder: Path, study_file: Path, record: bytes) -> None:
@@ -15,6 +16,11 @@ def check_owner(folder: Path, study_file: Path, record: bytes) -> None:
     published = Manifest.read(folder)
     if published and Path(published.study_file).resolve() == study_file.resolve():
         return
+    if not published and has_lost_its_manifest(folder):
+        raise StudyError(
+            f"{folder / MANIFEST} is missing or damaged, so a run could not tell the old tables "
+            "from your own files. Restore it, or move that folder away. Neither refits anything."
+        )
     try:
         theirs, ours = orjson.loads((folder / "record.json").read_bytes()), orjson.loads(record)
         is_copy, has_same_data = theirs["study"] == ours["study"], _have_same_data(theirs, ours)
@@ -30,6 +36,13 @@ def check_owner(folder: Path, study_file: Path, record: bytes) -> None:
         f"{folder} holds the results of {owner}, so {study_file} cannot use it. Give this study "
         "another name, or move that folder away. Neither refits anything."
     )
+
+
+def owner_after_run(folder: Path, study_file: Path) -> str:
+    """A copy of the study file does not take the folder over, but a renamed one does."""
+    published = Manifest.read(folder)
+    is_there = published and Path(published.study_file).exists()
+    return published.study_file if published and is_there else str(study_file)
 
 
 def _have_same_data(first: Any, second: Any) -> bool:

@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import orjson
+
 from choicefit.errors import StudyError
 from choicefit.files import RESULTS, sha256
 from choicefit.fitting.store import STORE
@@ -62,11 +64,22 @@ def plan_run(study: OpenStudy, targets: Collection[str], machine: Machine) -> Ru
     parts, record = study.planner.parts(targets), study.planner.record()
     check_owner(study.folder, study.path, record)
     published = Manifest.read(study.folder)
-    if published and published.files["record.json"] == sha256(record):
-        if parts <= set(published.parts) and _is_whole(published, study.folder):
+    is_current = published and published.files["record.json"] == sha256(record)
+    if published and (is_current or _is_same_study(study.folder / "record.json", record)):
+        if is_current and parts <= set(published.parts) and _is_whole(published, study.folder):
             return RunPlan(study, machine, record, parts, [])
-        parts |= set(published.parts)  # the same study keeps what it was asked for earlier
+        parts |= set(published.parts)  # it keeps what it was asked for earlier
     return RunPlan(study, machine, record, parts, study.planner.jobs(parts, machine))
+
+
+def _is_same_study(published: Path, record: bytes) -> bool:
+    """Though a file may have been saved again, or a library upgraded."""
+    incidental = dict.fromkeys(["data_sha256", "versions"])
+    try:
+        old, new = (orjson.loads(each) | incidental for each in (published.read_bytes(), record))
+    except (FileNotFoundError, ValueError, TypeError):
+        return False
+    return bool(old == new)
 
 
 def _is_whole(published: Manifest, folder: Path) -> bool:

@@ -50,7 +50,7 @@ def _folders() -> Iterator[Path]:
 
 def _keys(folder: Path) -> list[str]:
     try:
-        if not (folder / MANIFEST).exists():
+        if not (folder / MANIFEST).exists() and not early_formats.has_lost_its_manifest(folder):
             records = early_formats.records(folder)
             return [key for record in records for key in early_formats.stored_keys(record)]
         manifest = Manifest.read(folder)
@@ -59,6 +59,6 @@ def _keys(folder: Path) -> list[str]:
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         pass
     raise ChoicefitError(
-        f"the record in {folder} is damaged, so nothing was dropped. Run that study again, or "
-        f"move the folder out of {RESULTS}/."
+        f"the hidden files in {folder} are missing or damaged, so nothing was dropped. Restore "
+        f"them, or move the folder out of {RESULTS}/."
     )

@@ -11,6 +11,7 @@ from choicefit.files import to_json, write_whole
 from choicefit.manifest import MANIFEST, Manifest
 from choicefit.pipeline import early_formats
 from choicefit.pipeline.swapping import changed_aside
+from choicefit.words import listed
 
 PREVIOUS = ".previous"
 _REPORT = "report.html"
@@ -36,13 +37,17 @@ def publish(built: Path, manifest: Manifest, folder: Path) -> list[str]:
     ]
     if _REPORT in ours and _REPORT not in manifest.files:
         remarks.append(f"The last whole run, with its report, has moved to {folder / PREVIOUS}/.")
+    elif old and _REPORT in ours and (dropped := sorted({*old.parts} - {*manifest.parts})):
+        remarks.append(
+            f"The study has changed, so the tables of {listed(dropped)} were not made again."
+        )
     return remarks
 
 
 def _only_adds(old: Manifest, new: Manifest) -> bool:
-    """Whether the record and every table stay as they are, so that there is nothing to keep."""
-    results = [name for name in old.files if name.endswith(".csv") or name == "record.json"]
-    return all(new.files.get(name) == old.files[name] for name in results)
+    """Whether every table stays as it is, so that there is nothing to keep."""
+    tables = [name for name in old.files if name.endswith(".csv")]
+    return all(new.files.get(name) == old.files[name] for name in tables)
 
 
 def _matters_less(old: Manifest, previous: Path) -> bool:

@@ -5,17 +5,18 @@ import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from choicefit.errors import ChoicefitError
-from choicefit.files import RESULTS, checksum, write_whole
+from choicefit.files import RESULTS, checksum, to_json, write_whole
 from choicefit.jobs.compiling import is_compiling
 from choicefit.jobs.job import Job
 from choicefit.jobs.work import WORK, Work
-from choicefit.manifest import FIT_KEYS, Manifest
-from choicefit.pipeline.ownership import check_owner
+from choicefit.manifest import FIT_KEYS, MANIFEST, Manifest
+from choicefit.pipeline.ownership import check_owner, owner_after_run
 from choicefit.pipeline.planning import RunPlan
 from choicefit.pipeline.publishing import publish
 from choicefit.pipeline.swapping import recover
@@ -61,6 +62,7 @@ class Run:
         folder = self.plan.study.folder
         with self._held:
             remarks = self._publish() if self.plan.jobs else []
+            self._follow_renamed_study_file()
         show((folder / "summary.txt").read_text("utf-8").removesuffix("\n"))
         for remark in remarks:
             print(remark, file=sys.stderr)
@@ -71,12 +73,20 @@ class Run:
         """Unlock the study, for a process that lives on."""
         self._held.close()
 
+    def _follow_renamed_study_file(self) -> None:
+        """Even with nothing to run, as a new study might take the old name."""
+        folder = self.plan.study.folder
+        owner, published = owner_after_run(folder, self.plan.study.path), Manifest.read(folder)
+        if published and published.study_file != owner:
+            with locked(self._runs):
+                write_whole(folder / MANIFEST, to_json(replace(published, study_file=owner)))
+
     def _publish(self) -> list[str]:
         work, study = self.work, self.plan.study
         write_whole(work.results / FIT_KEYS, "".join(f"{line}\n" for line in work.noted()).encode())
         files = sorted(path for path in work.results.rglob("*") if path.is_file())
         manifest = Manifest(
-            study_file=str(study.path),
+            study_file=owner_after_run(study.folder, study.path),
             parts=sorted(self.plan.parts),
             failure=work.failure.read_text("utf-8") if work.failure.exists() else "",
             files={path.relative_to(work.results).as_posix(): checksum(path) for path in files},
