@@ -131,6 +131,13 @@ def test_a_value_that_follows_a_loop_is_reported(small, own):
     assert ("last" in named, "inner" in named) == (True, False)
 
 
+def test_every_value_of_one_declaration_is_reported(small, own):
+    before = LearnerText.of(study(**own).models["decay"].learner).named_values
+    edit(small, "+= reward;", "+= reward;\n  real low = fmin(reward, t), mid = [t, 1][1], high;")
+    named = LearnerText.of(study(**own).models["decay"].learner).named_values
+    assert named == [*before, "low", "mid", "high"]
+
+
 def test_a_users_names_never_collide_with_ours(small, own):
     plain = (small / "decay_rule.stan").read_text()
     ours = set(re.findall(r"\b[A-Za-z]\w*", re.sub(r"//.*|(?s:/\*.*?\*/)", "", program().source)))

@@ -103,7 +103,7 @@ class GroupSample:
     def median_errors(self) -> Floats:
         """In posterior sds, by reported quantity: from the groups drawn, and people's points."""
         shares = [self._errors_of_median(values) for values in self.groups.quantities.values()]
-        return np.array(shares) * math.sqrt(2 * math.pi)  # as for a normal posterior
+        return np.asarray(np.array(shares) * math.sqrt(2 * math.pi))  # as for a normal posterior
 
     def _errors_of_median(self, values: Floats) -> tuple[float, float]:
         """As shares of the posterior's mass."""

@@ -108,7 +108,7 @@ class Workload:
         """By a simulated study's size and number."""
         if not (power := self.plan.study.recovery.power):
             return {}
-        model = power.model or next(iter(self.plan.models))
+        model = power.model_among(self.plan.models)
         each = (_SEARCH_SHARE + _POOLING_SHARE) * self._mean_seconds(model)
         visits = 2 if power.design == "visits" else 1
         return {(n, at): visits * n * each for n in power.people for at in range(power.studies)}

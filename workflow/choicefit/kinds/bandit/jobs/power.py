@@ -27,7 +27,7 @@ class PowerStudies:
     def of(cls, inputs: Inputs) -> Self:
         plan, power = inputs.plan, inputs.plan.study.recovery.power
         assert power, "no run without it has these jobs"
-        model = power.model or next(iter(plan.models))
+        model = power.model_among(plan.models)
         fitted = next((each.fit.group for each in pooled_fits(plan, [model])), None)
         return cls(inputs, model, Population.of(plan.models[model], power, fitted))
 

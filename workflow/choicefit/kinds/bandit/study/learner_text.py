@@ -46,14 +46,13 @@ class LearnerText:
 
     def outermost(self, block: str) -> str:
         """The block's code, with a semicolon for whatever is in braces."""
-        code, count = without_strings(self.code[block]), 1
-        while count:
-            code, count = re.subn(r"\{[^{}]*\}", lambda found: _blank(found[0][:-1]) + ";", code)
-        return code
+        return _emptied(without_strings(self.code[block]), r"\{[^{}]*\}", ";")
 
     def reals_in(self, block: str) -> list[str]:
-        """Those that it declares outside any inner braces."""
-        return re.findall(r"(?:^|;)\s*real\s+(\w+)", self.outermost(block))
+        """Those that it declares outside any inner braces. One statement may declare several."""
+        code = _emptied(self.outermost(block), r"\([^()]*\)|\[[^\[\]]*\]", " ")
+        declarations = re.findall(r"(?:^|;)\s*real\s+([^;]*)", code)
+        return [name for each in declarations for name in re.findall(r"(?:^|,)\s*(\w+)", each)]
 
     @property
     def named_values(self) -> list[str]:
@@ -88,6 +87,14 @@ class LearnerText:
 
 def without_strings(code: str) -> str:
     return _NOT_CODE.sub(lambda found: _blank(found[0]), code)
+
+
+def _emptied(code: str, innermost: str, mark: str) -> str:
+    """With blanks, and then the mark, in place of each pair of brackets."""
+    count = 1
+    while count:
+        code, count = re.subn(innermost, lambda found: _blank(found[0][:-1]) + mark, code)
+    return code
 
 
 def _kept_if_string(text: str) -> str:

@@ -168,7 +168,7 @@ def _power_problems(study: StudyFile, models: dict[str, SubModel]) -> Iterator[s
     if not power.model and len(models) > 1:
         yield f"recovery.power.model: is required. {suggestion('', models)}"
         return
-    model = models[power.model or next(iter(models))]
+    model = models[power.model_among(models)]
     for key, values in {"effect": power.effect, "typical": power.typical, "sd": power.sd}.items():
         for name, value in values.items():
             if not (prior := model.priors.get(name)):

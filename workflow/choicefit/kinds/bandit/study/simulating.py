@@ -1,6 +1,6 @@
 """The study file's keys for simulating: what the arms pay, the demonstrator, and recovery."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
@@ -135,6 +135,9 @@ class Power(Section):
     """For `visits`: the correlation between a person's two true values."""
     studies: Annotated[int, Field(ge=2, le=10_000)] = 50
     """Simulated for each size."""
+
+    def model_among(self, names: Iterable[str]) -> str:
+        return self.model or next(iter(names))
 
 
 class Recovery(Section):
