@@ -13,7 +13,7 @@ from choicefit.files import PROJECT
 from choicefit.fitting.density import Density
 from choicefit.fitting.fit import search
 from choicefit.pooling import hierarchy
-from helpers import MEANS, PAPER, TYPICAL, one_block, pool, read, run, run_file, save_study, table
+from helpers import MEANS, PAPER, TYPICAL, one_block, pool, read, run, table
 
 slow = pytest.mark.slow
 SEEDS = [pytest.param(seed, marks=slow) for seed in range(1, 6)]
@@ -129,24 +129,15 @@ def test_people_with_a_far_peak_among_twenty_ordinary_ones(here, outside):
     assert len(scores) == 22 * 8
     assert (scores.held_out.isna() == (scores.status == "failed")).all()
 
-    def trusted_scores(name):
-        """Whether so hard a fit passes its checks depends on the seed."""
-        own = scores[scores.model == name]
-        for seed in range(2, 10):
-            if (own.status != "failed").all():
-                break
-            alone = [each for each in EIGHT if each["name"] == name]
-            run_file(here, save_study(here, seed=seed, **keys | {"models": alone}), "pooled")
-            own = table(here, "pooled_scores")
-        return own.set_index("participant").loc[list(people)]
-
     for name, axes in FAR_AXES.items():
-        ours = trusted_scores(name)
-        errors = (
-            ours.held_out - pooled_oracle.of_bandit(PAPER[name], people.values(), axes).held_out
-        )
-        print(name, errors.round(2).tolist(), ours.held_out_mcse.round(2).tolist())
-        assert (errors.abs() < 0.15 + 4 * ours.held_out_mcse).all()
+        truth = pooled_oracle.of_bandit(PAPER[name], people.values(), axes).held_out
+        alone = {"models": [each for each in EIGHT if each["name"] == name]}
+        for seed in (1, 2, 3):  # the group has two modes, and a seed may start in either
+            run(here, "pooled", seed=seed, **keys | alone)
+            ours = table(here, "pooled_scores").set_index("participant").loc[list(people)]
+            errors = ours.held_out - truth
+            print(name, errors.round(2).tolist(), ours.held_out_mcse.round(2).tolist())
+            assert (errors.abs() < 0.15 + 4 * ours.held_out_mcse).all()
 
 
 def calibration(program, n_people):

@@ -13,7 +13,7 @@ import pooled_oracle
 from choicefit.fitting.density import Density
 from choicefit.fitting.fit import search
 from choicefit.fitting.peaks import Peak
-from choicefit.pooling import sampling
+from choicefit.pooling import aims
 from choicefit.pooling.design import Design, FreeParameter
 from choicefit.pooling.group import GroupSample
 from choicefit.pooling.hierarchy import Groups, Hierarchy
@@ -84,6 +84,29 @@ def test_one_person_far_from_the_rest_and_one_with_two_peaks():
     assert_right([*ordinary, bumps((0, 1, 1e-4), (-3, 0.1, 1)), bumps((6, 0.2, 1))])
 
 
+def test_an_odd_person_whom_either_parameter_could_explain():
+    """The group has a mode for each. Their known peak lies towards the far lighter one."""
+
+    def odd(points):
+        return 200 * special.log_expit(np.maximum(-points[..., 0] - 9, -4 * points[..., 1] - 14))
+
+    centres = np.random.default_rng(1).normal(0, [1, 0.1], (20, 2))
+    peaks = [Peak(centre, np.diag([0.25, 0.01]), 0) for centre in centres]
+    log_liks = [stats.multivariate_normal(each.centre, each.covariance).logpdf for each in peaks]
+    log_liks, peaks = [odd, *log_liks], [Peak(np.array([0, -5]), np.diag([4, 0.2]), 0), *peaks]
+    people = [
+        (SimpleNamespace(score=lambda u, own=own, **_: SimpleNamespace(log_lik=own(u))), [peak])
+        for own, peak in zip(log_liks, peaks, strict=True)
+    ]
+    fit, _ = pool(people, [FreeParameter(name, PRIOR["x"]) for name in "xy"])
+    axes = [np.arange(-28, 6, 0.1), np.arange(-8, 1, 0.03)]
+    grid = np.stack(np.meshgrid(*axes, indexing="ij"), axis=-1)
+    priors = dict.fromkeys("xy", PRIOR["x"])
+    assert_group_agrees(
+        fit, pooled_oracle.Pooled(priors, axes, np.array([f(grid) for f in log_liks]))
+    )
+
+
 def test_a_needless_parameter_that_everyone_pushes_onto_a_plateau():
     """Each person's error is small, but the errors add up where nothing holds the median."""
     people = []
@@ -127,7 +150,7 @@ def test_weights_that_stay_thin_give_no_numbers():
 
 def test_a_group_that_stays_thin_has_a_budget(monkeypatch):
     sizes, drawn = [], GroupSample.drawn
-    monkeypatch.setattr(sampling, "_MOST_TERMS", 20_000)
+    monkeypatch.setattr(aims, "_MOST_TERMS", 20_000)
     monkeypatch.setattr(GroupSample, "ess", 20)
     monkeypatch.setattr(GroupSample, "drawn", lambda *own: sizes.append(own[3]) or drawn(*own))
     fit = pooled([bumps((centre, 1, 1)) for centre in range(5)])

@@ -7,6 +7,7 @@ from choicefit.fitting.diagnostics import MAX_PARETO_K, pareto_k
 from choicefit.fitting.proposal import error_of_sum
 from choicefit.fitting.records import Status
 from choicefit.limits import MAX_ESTIMATED, MAX_GROUP_PARAMETERS
+from choicefit.pooling.aims import MARGINAL, MOST_ERROR, Aims
 from choicefit.pooling.group import GroupSample
 from choicefit.pooling.hierarchy import Hierarchy
 from choicefit.pooling.person import REPLICATES, Weights
@@ -14,7 +15,6 @@ from choicefit.pooling.records import (
     PooledGroup,
     PooledPerson,
 )
-from choicefit.pooling.sampling import MARGINAL, MOST_ERROR, Aims
 
 _SHARE_THAT_MAY_FAIL = 0.01
 

@@ -11,6 +11,7 @@ from choicefit.fitting.proposal import error_of_sum
 from choicefit.fitting.records import FEW_DRAWS
 from choicefit.fitting.scale import constrained_by_name
 from choicefit.fitting.weights import resampled, weighted_quantiles
+from choicefit.pooling.aims import Aims
 from choicefit.pooling.checks import beyond_limits, checked_group, scored_person
 from choicefit.pooling.effects import Effects
 from choicefit.pooling.group import GroupSample
@@ -25,7 +26,7 @@ from choicefit.pooling.records import (
     PooledGroup,
     PooledPerson,
 )
-from choicefit.pooling.sampling import Aims, Sampler
+from choicefit.pooling.sampling import Sampler
 from choicefit.study.effort import Effort
 
 _GROUPS_FOR_ESTIMATES = 256

@@ -119,9 +119,11 @@ class GroupSample:
     def ess_without(self) -> Floats:
         return np.array([effective_size(self.without(at)[1]) for at in range(len(self.log_scales))])
 
-    @cached_property
-    def to_cover(self) -> Floats:
-        """The posterior, mixed with those that leave a person out, the worst covered the most."""
-        needs = special.softmax(-2 * np.log(self.ess_without))
-        others = sum(need * self.without(at)[1] for at, need in enumerate(needs))
+    def to_cover(self, person: int | None = None) -> Floats:
+        """The posterior, mixed with those that leave someone out, the worst covered the most.
+
+        A person's own points play no part in the one that leaves them out.
+        """
+        needs = enumerate(special.softmax(-2 * np.log(self.ess_without)))
+        others = sum(need * self.without(at)[1] for at, need in needs if at != person)
         return np.asarray(0.6 * self.weights + 0.4 * others)

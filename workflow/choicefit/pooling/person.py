@@ -103,7 +103,7 @@ class PersonSample:
         weights = np.exp(log_terms - (highest := log_terms.max()))
         counts = weights > 1e-6
         return Expectation(
-            highest + math.log(weights.sum()),
+            highest + math.log(weights.sum()) + self.log_scale,
             effective_size(weights),
             natural,
             *moments(features.T[counts], weights[counts]),

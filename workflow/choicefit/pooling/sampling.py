@@ -1,21 +1,20 @@
 """Draw people's points and the group's in turn, until nobody's weights are thin."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import numpy as np
 
-from choicefit.arrays import moved
+from choicefit.arrays import Floats, moved
 from choicefit.fitting.peaks import Peak
 from choicefit.fitting.shape import Shape
 from choicefit.fitting.weights import resampled, truncated
+from choicefit.pooling.aims import MARGINAL, Aims
 from choicefit.pooling.group import GroupSample
 from choicefit.pooling.hierarchy import Groups, Hierarchy
-from choicefit.pooling.mixture import Parts, fewest_to_fit
+from choicefit.pooling.mixture import Parts, fewest_to_fit, with_share
 from choicefit.pooling.mode import group_mode
 from choicefit.pooling.person import PersonSample, PersonSampler, Weights
-from choicefit.study.effort import Effort
 
 _FIRST_POINTS = 512
 _FIRST_GROUPS = 1024
@@ -26,58 +25,9 @@ _PILOT_ESS = 250
 _MARGIN = 2
 _MOST_GROWTH = 2
 """A pilot that is thinner than this says little of the proposal that will be fitted to it."""
-MARGINAL = 4
-"""A fit is marginal with down to this many times fewer effective points than its aim."""
-MOST_ERROR = 0.1
-"""Of a group's median, in posterior sds."""
-_MOST_BYTES = 1e9
-_MOST_TERMS = 2**26
 _MOST_REFITS = 4
-
-
-@dataclass(frozen=True)
-class Aims:
-    """The effective sample sizes to reach, and how many points may be spent on that."""
-
-    person_ess: float
-    group_ess: float
-    held_out_ess: float
-    marginal_variance: float
-    """The most that one person may add to the variance of the group's log-likelihood."""
-    most_points: int
-    most_groups: int
-    most_terms: float
-    """Groups times points, for a person over all rounds. The time goes with it."""
-    rounds: int
-
-    @classmethod
-    def of(cls, effort: Effort, n_people: int, dimensions: int) -> "Aims":
-        affordable = _MOST_BYTES / (4 * (dimensions + 2) * n_people)
-        return cls(
-            person_ess=1.5 / effort.wbic_mcse**2,
-            group_ess=effort.chains * effort.draws * 2 / 3,
-            held_out_ess=1 / effort.wbic_mcse**2,
-            marginal_variance=min(1 / n_people, 0.01),
-            most_points=min(2048 * 2**effort.retries, 2 ** max(int(np.log2(affordable)), 12)),
-            most_groups=2048 * 2**effort.retries,
-            # Late rounds can still rescue a fit, and with few people they are cheap.
-            most_terms=_MOST_TERMS * max(128 / n_people, 1) * 2**effort.retries,
-            rounds=4 + 2 * effort.retries,
-        )
-
-    def shortfall(self, weights: Weights) -> float:
-        """How many times as many points this person needs."""
-        return max(
-            self.person_ess / weights.ess,
-            (weights.marginal_variance - 1 / weights.ess) / self.marginal_variance,
-        )
-
-    def is_met_by(self, group: GroupSample) -> bool:
-        return group.ess >= self.group_ess and bool(group.ess_without.min() >= self.held_out_ess)
-
-    def needs_more_points(self, group: GroupSample) -> bool:
-        """From everyone: where the likelihood is flat, their errors add up to move a median."""
-        return self.is_met_by(group) and bool(group.median_errors[:, 1].max() > 0.85 * MOST_ERROR)
+_ROUNDS_FOR_ODD = 3
+_MODE_SHARE = 0.15
 
 
 class Sampler:
@@ -91,9 +41,10 @@ class Sampler:
         self.hierarchy, self.people, self.aims, self.rng = hierarchy, people, aims, rng
         widest = Groups(hierarchy, hierarchy.widest[None])
         self.samples = [person.first_sample(widest, _FIRST_POINTS) for person in people]
+        self.modes, self.odd_people = list[Peak](), set[int]()
 
     def run(self) -> GroupSample:
-        mode = self._pilot()
+        self.modes.append(mode := self._pilot())
         # Drawing again until a sample looks even would favour those that miss the rare heavy
         # points. So all are drawn once more, with a margin that makes another try unusual.
         self._redraw(self._around(mode), self._size_with_margin)
@@ -104,14 +55,12 @@ class Sampler:
             terms += size * float(np.mean([len(sample.points) for sample in self.samples]))
             if terms > self.aims.most_terms:
                 break
-            rows = resampled(
-                truncated(group.to_cover, _GROUPS_FOR_WEIGHTS), _GROUPS_FOR_WEIGHTS, self.rng
-            )
             size_for = partial(self._size_if_thin, self.aims.needs_more_points(group))
-            if changes := self._redraw(group.groups[rows], size_for):
+            for_odd = {at: self._some_of(group, at) for at in sorted(self.odd_people)}
+            if changes := self._redraw(self._some_of(group), size_for, for_odd):
                 group = group.with_people(changes)
             if not self.aims.is_met_by(group):
-                size, parts = min(2 * size, self.aims.most_groups), self._group_parts(group, mode)
+                size, parts = min(2 * size, self.aims.most_groups), self._group_parts(group)
                 group = GroupSample.drawn(self.hierarchy, self.samples, parts, size, self.rng)
             elif not changes:
                 break
@@ -137,6 +86,10 @@ class Sampler:
         rows = self.rng.multivariate_normal(mode.centre, 2 * mode.covariance, _GROUPS_FOR_WEIGHTS)
         return Groups(self.hierarchy, rows[self.hierarchy.is_possible(rows)])
 
+    def _some_of(self, group: GroupSample, person: int | None = None) -> Groups:
+        weights = truncated(group.to_cover(person), _GROUPS_FOR_WEIGHTS)
+        return group.groups[resampled(weights, _GROUPS_FOR_WEIGHTS, self.rng)]
+
     def _size_in_pilot(self, growth: int, *_: object) -> int:
         first = 1024 << min(max(self.hierarchy.most_values - 4, 0), 2)
         return min(first * growth, max(first, self.aims.most_points))
@@ -152,36 +105,57 @@ class Sampler:
         return min(2 * points, most) if is_everyone_thin or shortfall > 1 else None
 
     def _redraw(
-        self, groups: Groups, size_for: Callable[[int, Weights], int | None]
+        self,
+        groups: Groups,
+        size_for: Callable[[int, Weights], int | None],
+        for_odd: Mapping[int, Groups] = {},
     ) -> dict[int, tuple[PersonSample, PersonSample]]:
         """Those for whom there is a size. Returns each one's old and new sample."""
         changes = {}
         for at, (person, old) in enumerate(zip(self.people, self.samples, strict=True)):
-            if size := size_for(len(old.points), weights := old.weights(groups)):
-                self.samples[at] = person.next_sample(old, weights.by_point, groups, size)
+            own = for_odd.get(at, groups)
+            if size := size_for(len(old.points), weights := old.weights(own)):
+                self.samples[at] = person.next_sample(old, weights.by_point, own, size)
                 changes[at] = (old, self.samples[at])
         return changes
 
-    def _group_parts(self, group: GroupSample, mode: Peak) -> Parts:
+    def _group_parts(self, group: GroupSample) -> Parts:
         """An odd person's absence moves the group far, so it is fitted again without them."""
-        defences = [mode]
-        for at in group.ess_without.argsort()[:_MOST_REFITS]:
+        for at in group.ess_without.argsort()[:_MOST_REFITS].tolist():
             if group.ess_without[at] < min(group.ess / 20, np.median(group.ess_without) / 10):
-                others = [*self.samples[:at], *self.samples[at + 1 :]]
-                defences.append(without := group_mode(self.hierarchy, others, mode.centre))
-                for other in self._modes_from(without):
-                    if not any(each.holds(other.centre) for each in defences):
-                        defences.append(other)
+                start = group.groups.rows[group.without(at)[1].argmax()]
+                self._keep_if_new(without := self._mode_without(at, start))
+                if at not in self.odd_people:
+                    self.odd_people.add(at)
+                    self._explain(at, without)
         # A log sd is skewed, which one shape can follow. A mixture would overfit so many axes.
         rows = group.groups.rows
-        fitted = Shape.fitted(rows, truncated(group.to_cover, fewest_to_fit(rows.shape[1])))
-        return [
-            (fitted, 1),
-            *((Shape.normal(each.centre, each.covariance), 0.15) for each in defences),
-        ]
+        fitted = Shape.fitted(rows, truncated(group.to_cover(), fewest_to_fit(rows.shape[1])))
+        defences = [(Shape.normal(each.centre, each.covariance), 1.0) for each in self.modes]
+        return [(fitted, 1), *with_share(defences, min(_MODE_SHARE * len(defences), 1))]
 
-    def _modes_from(self, without: Peak) -> list[Peak]:
-        """A wide sd of any one parameter might explain the odd person, and each has its mode."""
-        log_sds = self.hierarchy.log_sds
-        starts = [moved(without.centre, axis, without.centre[axis] + 2) for axis in log_sds]
-        return [group_mode(self.hierarchy, self.samples, start) for start in starts]
+    def _explain(self, odd: int, without: Peak) -> None:
+        """A wide sd of any one parameter might explain the odd person.
+
+        Each explanation has its own mode, which their points miss unless they are drawn for it.
+        """
+        hierarchy, samples = self.hierarchy, self.samples
+        rows = [moved(without.centre, axis, without.centre[axis] + 2) for axis in hierarchy.log_sds]
+        for start in rows:  # someone else may be odd too
+            self._keep_if_new(self._mode_without(odd, start))
+        for _ in range(_ROUNDS_FOR_ODD):
+            groups = Groups(hierarchy, np.array([*rows, *(each.centre for each in self.modes)]))
+            weights, size = samples[odd].weights(groups).by_point, self.aims.most_points // 2
+            samples[odd] = self.people[odd].next_sample(samples[odd], weights, groups, size)
+            found = [group_mode(hierarchy, samples, start) for start in rows]
+            rows = [each.centre for each in found]
+        for mode in found:
+            self._keep_if_new(mode)
+
+    def _mode_without(self, person: int, start: Floats) -> Peak:
+        others = [*self.samples[:person], *self.samples[person + 1 :]]
+        return group_mode(self.hierarchy, others, start)
+
+    def _keep_if_new(self, mode: Peak) -> None:
+        if not any(each.holds(mode.centre) for each in self.modes):
+            self.modes.append(mode)
