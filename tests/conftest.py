@@ -22,20 +22,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
-_WITHOUT_THE_DELTA_RULE = (
-    "cooperation",
-    "reader",
-    "refusals",
-    "study",
-    "comparison",
-    "diagnostics",
+_EARLY = (
+    *("cooperation", "reader", "refusals", "study", "comparison", "diagnostics", "questions"),
+    *("raw_files", "effects", "assumptions", "own_learners"),
 )
+"""All but the last do without the delta rule. The last compiles, and must not end the run alone."""
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(items):
     """The second of two workers starts halfway, on what needs no wait for the first's compile."""
-    early = [item for item in items if item.path.stem[5:] in _WITHOUT_THE_DELTA_RULE]
+    early = [item for name in _EARLY for item in items if item.path.stem == f"test_{name}"]
     rest, half = [item for item in items if item not in early], len(items) // 2
     items[:] = [*rest[:half], *early, *rest[half:]]
 

@@ -97,7 +97,7 @@ def two_conditions(second_ids, second_alpha, seed):
     return {"data__columns": {"condition": "visit"}, "task__reset_between_blocks": True}
 
 
-@pytest.mark.parametrize("design", ["independent", "paired"])
+@pytest.mark.parametrize("design", [pytest.param("independent", marks=pytest.mark.slow), "paired"])
 def test_a_planted_difference_is_found(here, design):
     shown = run(here, models=PLAIN, **two_conditions(DESIGNS[design], 0.6, seed=1)).stdout
     alpha = table(here, "condition_parameters").iloc[0]

@@ -258,6 +258,7 @@ def test_habits_end_in_the_same_trials_or_in_a_question(tmp_path_factory, habits
             assert initialised() == clean
 
 
+@pytest.mark.slow
 def test_clean_studies_are_seldom_asked_anything(here):
     asked = []
     for seed in range(200):

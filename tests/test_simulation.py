@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from scipy import stats
 
 import oracle
@@ -27,10 +26,10 @@ from helpers import (
     read,
     run,
     run_file,
+    save_study,
     simulated_table,
     stored,
     study,
-    study_keys,
     table,
     undocumented,
 )
@@ -273,20 +272,30 @@ def test_confusion_and_inversion_worked_by_hand():
     assert matrices.inversion[:4].tolist() == pytest.approx([1, 0.2, 0, 0.8])
 
 
+def save_plan(folder, models):
+    task = {"arms": 3, "trials": 60, "payoffs": PAYOFFS}
+    return save_study(folder, data=None, models=models, task=task, fitting={"retries": 2})
+
+
+def test_recovery_needs_no_data_and_repeats_only_a_lost_fit(here):
+    plan = save_plan(here, [CHANCE, {"name": "greedy", "fixed": {"alpha": 0.5, "beta": 8}}])
+    assert "no data to fit" in run_file(here, plan).stderr
+    assert "SIMULATED" in run_file(here, plan, "recovery").stdout
+    assert (table(here, "recovery_models").query("true_model == winner").confusion > 0.8).all()
+
+    fits = stored(here)
+    lost = next(path for path in fits if b"wbic" in path.read_bytes())
+    first = (here / "results/small/recovery_fits.csv").read_bytes()
+    for path in (lost, here / "results/small/recovery_fits.csv"):
+        path.unlink()
+    assert run_file(here, plan, "recovery").returncode == 0
+    assert (here / "results/small/recovery_fits.csv").read_bytes() == first
+    assert [path for path, written in stored(here).items() if fits[path] != written] == [lost]
+
+
+@pytest.mark.slow
 def test_recovery_before_any_data_exist(here):
-    keys = study_keys(
-        models=[PLAIN, CHANCE],
-        task={"arms": 3, "trials": 60, "payoffs": PAYOFFS},
-        fitting={"retries": 2},
-    )
-    del keys["data"]
-    (here / "plan.yaml").write_text(yaml.safe_dump(keys))
-
-    def start(target):
-        return run_file(here, "plan.yaml", target)
-
-    assert "no data to fit" in start("all").stderr
-    done = start("recovery")
+    done = run_file(here, save_plan(here, [PLAIN, CHANCE]), "recovery")
     assert "makes 180 fits: roughly" in done.stderr
     assert "SIMULATED" in done.stdout
     parameters, people = table(here, "recovery_parameters"), table(here, "recovery_people")
@@ -305,15 +314,6 @@ def test_recovery_before_any_data_exist(here):
     found = table(here, "recovery_models").query("true_model == winner")
     assert (found.query("criterion != 'held_out' or level == 'group'").confusion > 0.8).all()
     assert set(found.criterion) == {"wbic", "evidence", "held_out"}
-
-    fits = stored(here)
-    lost = next(path for path in fits if b"wbic" in path.read_bytes())
-    first = (here / "results/small/recovery_fits.csv").read_bytes()
-    for path in (lost, here / "results/small/recovery_fits.csv"):
-        path.unlink()
-    assert start("recovery").returncode == 0
-    assert (here / "results/small/recovery_fits.csv").read_bytes() == first
-    assert [path for path, written in stored(here).items() if fits[path] != written] == [lost]
 
 
 def test_recovery_from_fitted_values_keeps_the_design(here, blocked):
