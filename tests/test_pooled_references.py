@@ -137,6 +137,7 @@ def test_people_with_a_far_peak_among_twenty_ordinary_ones(here, outside):
             ours = table(here, "pooled_scores").set_index("participant").loc[list(people)]
             errors = ours.held_out - truth
             print(name, errors.round(2).tolist(), ours.held_out_mcse.round(2).tolist())
+            assert ours.held_out_mcse.max() < 0.25
             assert (errors.abs() < 0.15 + 4 * ours.held_out_mcse).all()
 
 

@@ -10,7 +10,7 @@ from choicefit.limits import MAX_ESTIMATED, MAX_GROUP_PARAMETERS
 from choicefit.pooling.aims import MARGINAL, MOST_ERROR, Aims
 from choicefit.pooling.group import GroupSample
 from choicefit.pooling.hierarchy import Hierarchy
-from choicefit.pooling.person import REPLICATES, Weights
+from choicefit.pooling.person import REPLICATES, PersonSample, Weights
 from choicefit.pooling.records import (
     PooledGroup,
     PooledPerson,
@@ -33,8 +33,13 @@ def beyond_limits(hierarchy: Hierarchy) -> str:
     return ""
 
 
-def scored_person(weights: Weights, group: GroupSample, at: int, aims: Aims) -> PooledPerson:
-    """Their checks and their score."""
+def scored_person(
+    weights: Weights, group: GroupSample, at: int, aims: Aims, if_odd: PersonSample | None
+) -> PooledPerson:
+    """Their checks and their score.
+
+    An odd person's points are sparse under the group without them, where their error cancels.
+    """
     held_out, others = group.without(at)
     own_error = error_of_sum(weights.by_point, REPLICATES)
     k = pareto_k(weights.by_point)
@@ -53,7 +58,7 @@ def scored_person(weights: Weights, group: GroupSample, at: int, aims: Aims) -> 
         pareto_k=k,
         # The log of a noisy sum is too low by half its variance, which would add up over people.
         held_out=held_out - own_error**2 / 2,
-        held_out_mcse=math.hypot(own_error, group.error_of_moving_to(others)),
+        held_out_mcse=math.hypot(own_error, group.error_of_moving_to(others, if_odd)),
     )
 
 

@@ -59,7 +59,8 @@ def fit_pooled(
     for at, sample in enumerate(sampler.samples):
         weights, variances = sample.weights(groups), sample.variances(groups)
         marginal_variance += weights.marginal_variance - 1 / weights.ess
-        person, visits = scored_person(weights, group, at, aims), []
+        if_odd = sample if at in sampler.odd_people else None
+        person, visits = scored_person(weights, group, at, aims, if_odd), []
         for visit, points in enumerate(np.split(sample.points.astype(float), len(sample.terms), 1)):
             values = constrained_by_name(hierarchy.priors, points)
             variance_left.append(variances[:, visit] / groups.sd**2)

@@ -60,10 +60,9 @@ class GroupSample:
         jackknife = self.jackknife
         for at, (old, new) in changes.items():
             if old:
-                gone = old.log_marginals(self.groups)
-                jackknife -= gone[:, 1:] - gone[:, :1]
+                jackknife -= _jackknife(old.log_marginals(self.groups))
             own = new.log_marginals(self.groups)
-            jackknife += own[:, 1:] - own[:, :1]
+            jackknife += _jackknife(own)
             self.log_scales[at] = own[:, 0].max()
             self.log_marginals[at] = own[:, 0] - self.log_scales[at]
         return replace(self)
@@ -89,10 +88,12 @@ class GroupSample:
         total = weights.sum()
         return float(highest + np.log(total) - self.log_scales[person]), weights / total
 
-    def error_of_moving_to(self, weights: Floats) -> float:
+    def error_of_moving_to(self, weights: Floats, ignored: PersonSample | None = None) -> float:
         """Of a log normaliser under other weights: from the groups drawn, and people's points."""
-        change = weights - self.weights
-        return math.sqrt(change @ change + (REPLICATES - 1) * (change @ self.jackknife).var())
+        change, jackknife = weights - self.weights, self.jackknife
+        if ignored:
+            jackknife = jackknife - _jackknife(ignored.log_marginals(self.groups))
+        return math.sqrt(change @ change + (REPLICATES - 1) * (change @ jackknife).var())
 
     def interval(self, values: Floats) -> Interval:
         """Of a quantity by group."""
@@ -127,3 +128,7 @@ class GroupSample:
         needs = enumerate(special.softmax(-2 * np.log(self.ess_without)))
         others = sum(need * self.without(at)[1] for at, need in needs if at != person)
         return np.asarray(0.6 * self.weights + 0.4 * others)
+
+
+def _jackknife(log_marginals: Floats) -> Floats:
+    return log_marginals[:, 1:] - log_marginals[:, :1]
