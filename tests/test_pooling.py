@@ -84,7 +84,8 @@ def test_one_person_far_from_the_rest_and_one_with_two_peaks():
     assert_right([*ordinary, bumps((0, 1, 1e-4), (-3, 0.1, 1)), bumps((6, 0.2, 1))])
 
 
-def test_an_odd_person_whom_either_parameter_could_explain():
+@pytest.mark.parametrize("n_odd", [1, 2])
+def test_odd_people_whom_either_parameter_could_explain(n_odd):
     """The group has a mode for each. Their known peak lies towards the far lighter one."""
 
     def odd(points):
@@ -93,7 +94,8 @@ def test_an_odd_person_whom_either_parameter_could_explain():
     centres = np.random.default_rng(1).normal(0, [1, 0.1], (20, 2))
     peaks = [Peak(centre, np.diag([0.25, 0.01]), 0) for centre in centres]
     log_liks = [stats.multivariate_normal(each.centre, each.covariance).logpdf for each in peaks]
-    log_liks, peaks = [odd, *log_liks], [Peak(np.array([0, -5]), np.diag([4, 0.2]), 0), *peaks]
+    log_liks += [odd] * n_odd
+    peaks += [Peak(np.array([0, -5]), np.diag([4, 0.2]), 0)] * n_odd
     people = [
         (SimpleNamespace(score=lambda u, own=own, **_: SimpleNamespace(log_lik=own(u))), [peak])
         for own, peak in zip(log_liks, peaks, strict=True)

@@ -162,7 +162,7 @@ def test_draws_that_were_cut_short_are_made_again(small):
     assert len(path.read_bytes()) == len(whole)
 
 
-_METHOD = {"revisions": (7, 6), "code": "b9311e3e1f14"}
+_METHOD = {"revisions": (7, 6), "code": "05615df3105e"}
 _DECIDES_NO_NUMBER = ("__init__.py", "store.py", "draws.py")
 
 

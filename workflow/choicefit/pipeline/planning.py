@@ -73,8 +73,8 @@ def plan_run(study: OpenStudy, targets: Collection[str], machine: Machine) -> Ru
 
 
 def _is_same_study(published: Path, record: bytes) -> bool:
-    """Though a file may have been saved again, or a library upgraded."""
-    incidental = dict.fromkeys(["data_sha256", "versions"])
+    """Though a file may have been saved again, or the software upgraded."""
+    incidental = dict.fromkeys(["data_sha256", "versions", "method_revision"])
     try:
         old, new = (orjson.loads(each) | incidental for each in (published.read_bytes(), record))
     except (FileNotFoundError, ValueError, TypeError):

@@ -59,6 +59,6 @@ def _keys(folder: Path) -> list[str]:
     except (FileNotFoundError, ValueError, LookupError, TypeError):
         pass
     raise ChoicefitError(
-        f"the hidden files in {folder} are missing or damaged, so nothing was dropped. Restore "
-        f"them, or move the folder out of {RESULTS}/."
+        f"{folder} has results whose hidden files are missing or damaged, so nothing was dropped. "
+        f"Restore those files, or move the folder out of {RESULTS}/."
     )

@@ -14,6 +14,7 @@ from choicefit.pooling.group import GroupSample
 from choicefit.pooling.hierarchy import Groups, Hierarchy
 from choicefit.pooling.mixture import Parts, fewest_to_fit, with_share
 from choicefit.pooling.mode import group_mode
+from choicefit.pooling.outliers import far_from_the_rest, most_influential
 from choicefit.pooling.person import PersonSample, PersonSampler, Weights
 
 _FIRST_POINTS = 512
@@ -25,8 +26,8 @@ _PILOT_ESS = 250
 _MARGIN = 2
 _MOST_GROWTH = 2
 """A pilot that is thinner than this says little of the proposal that will be fitted to it."""
-_MOST_REFITS = 4
 _ROUNDS_FOR_ODD = 3
+_MOST_EXPLAINED = 4  # one by one, as each takes dozens of climbs
 _MODE_SHARE = 0.15
 
 
@@ -48,7 +49,9 @@ class Sampler:
         # Drawing again until a sample looks even would favour those that miss the rare heavy
         # points. So all are drawn once more, with a margin that makes another try unusual.
         self._redraw(self._around(mode), self._size_with_margin)
-        size, parts = _FIRST_GROUPS, [(Shape.normal(mode.centre, mode.covariance), 1.0)]
+        at_mode = Groups(self.hierarchy, mode.centre[None])
+        self._explain(far_from_the_rest(at_mode, self.samples), mode.centre)
+        size, parts = _FIRST_GROUPS, self._at_modes()
         group = GroupSample.drawn(self.hierarchy, self.samples, parts, size, self.rng)
         terms = 0.0
         for _ in range(self.aims.rounds):
@@ -121,40 +124,46 @@ class Sampler:
 
     def _group_parts(self, group: GroupSample) -> Parts:
         """An odd person's absence moves the group far, so it is fitted again without them."""
-        for at in group.ess_without.argsort()[:_MOST_REFITS].tolist():
-            if group.ess_without[at] < min(group.ess / 20, np.median(group.ess_without) / 10):
-                start = group.groups.rows[group.without(at)[1].argmax()]
-                self._keep_if_new(without := self._mode_without(at, start))
-                if at not in self.odd_people:
-                    self.odd_people.add(at)
-                    self._explain(at, without)
+        for at in most_influential(group):
+            start = group.groups.rows[group.without(at)[1].argmax()]
+            self._keep_if_new(self._mode_without([at], start))
+            if at not in self.odd_people and len(self.odd_people) < _MOST_EXPLAINED:
+                self._explain([at], start)
         # A log sd is skewed, which one shape can follow. A mixture would overfit so many axes.
         rows = group.groups.rows
         fitted = Shape.fitted(rows, truncated(group.to_cover(), fewest_to_fit(rows.shape[1])))
-        defences = [(Shape.normal(each.centre, each.covariance), 1.0) for each in self.modes]
-        return [(fitted, 1), *with_share(defences, min(_MODE_SHARE * len(defences), 1))]
+        share = min(_MODE_SHARE * len(self.modes), 1)
+        return [(fitted, 1), *with_share(self._at_modes(), share)]
 
-    def _explain(self, odd: int, without: Peak) -> None:
-        """A wide sd of any one parameter might explain the odd person.
+    def _at_modes(self) -> Parts:
+        return [(Shape.normal(each.centre, each.covariance), 1.0) for each in self.modes]
+
+    def _explain(self, odd: list[int], start: Floats) -> None:
+        """A wide sd of any one parameter might explain the odd people.
 
         Each explanation has its own mode, which their points miss unless they are drawn for it.
         """
-        hierarchy, samples = self.hierarchy, self.samples
+        if not odd:
+            return
+        hierarchy, samples, size = self.hierarchy, self.samples, self.aims.most_points // 2
+        self.odd_people.update(odd)
+        self._keep_if_new(without := self._mode_without(odd, start))
         rows = [moved(without.centre, axis, without.centre[axis] + 2) for axis in hierarchy.log_sds]
-        for start in rows:  # someone else may be odd too
-            self._keep_if_new(self._mode_without(odd, start))
+        for row in rows:  # someone else may be odd too
+            self._keep_if_new(self._mode_without(odd, row))
         for _ in range(_ROUNDS_FOR_ODD):
             groups = Groups(hierarchy, np.array([*rows, *(each.centre for each in self.modes)]))
-            weights, size = samples[odd].weights(groups).by_point, self.aims.most_points // 2
-            samples[odd] = self.people[odd].next_sample(samples[odd], weights, groups, size)
-            found = [group_mode(hierarchy, samples, start) for start in rows]
+            for at in odd:
+                weights = samples[at].weights(groups).by_point
+                samples[at] = self.people[at].next_sample(samples[at], weights, groups, size)
+            found = [group_mode(hierarchy, samples, row) for row in rows]
             rows = [each.centre for each in found]
         for mode in found:
             self._keep_if_new(mode)
 
-    def _mode_without(self, person: int, start: Floats) -> Peak:
-        others = [*self.samples[:person], *self.samples[person + 1 :]]
-        return group_mode(self.hierarchy, others, start)
+    def _mode_without(self, people: list[int], start: Floats) -> Peak:
+        others = [sample for at, sample in enumerate(self.samples) if at not in people]
+        return group_mode(self.hierarchy, others or self.samples, start)
 
     def _keep_if_new(self, mode: Peak) -> None:
         if not any(each.holds(mode.centre) for each in self.modes):
