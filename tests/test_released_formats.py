@@ -8,7 +8,7 @@ import pytest
 
 import choicefit
 from choicefit.fitting.records import StoredLandscape
-from choicefit.fitting.store import FORMAT_VERSION, Store
+from choicefit.fitting.store import FORMAT_VERSION, METHOD_REVISION, Store
 from choicefit.kinds.bandit.plan import KINDS, Plan
 from choicefit.kinds.bandit.study.checked import load_study
 from choicefit.pipeline.planning import open_study
@@ -44,6 +44,13 @@ def test_a_record_leads_to_its_peaks_and_its_pooled_fit(folder):
     for key, kind in zip(keys, (StoredLandscape, PooledFit), strict=True):
         saved = json.loads((folder / "store" / key[:2] / f"{key}.json").read_text())["fit"]
         assert Store(folder / "store").read(key, kind).model_dump(exclude_unset=True) == saved
+
+
+def test_a_later_method_repeats_the_pooled_fits_and_keeps_the_separate_ones():
+    old = Plan.read(FOLDERS[-1] / "record.json")
+    new = old.model_copy(update={"method_revision": METHOD_REVISION})
+    assert new.pool("m").key != old.pool("m").key
+    assert new.key("tempered", "simulated1", "m") == old.key("tempered", "simulated1", "m")
 
 
 def test_the_other_kinds_of_study():

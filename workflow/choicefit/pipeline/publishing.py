@@ -39,7 +39,7 @@ def publish(built: Path, manifest: Manifest, folder: Path) -> list[str]:
         remarks.append(f"The last whole run, with its report, has moved to {folder / PREVIOUS}/.")
     elif old and _REPORT in ours and (dropped := sorted({*old.parts} - {*manifest.parts})):
         remarks.append(
-            f"The fits have changed, and the tables of {listed(dropped)} were not made again."
+            f"The study has changed, so the tables of {listed(dropped)} were not made again."
         )
     return remarks
 
